@@ -1,0 +1,116 @@
+// The one grid behind images and volumes: a 2-D image is a volume of one plane.
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+
+namespace fastseg {
+
+using Index = std::int64_t;
+
+constexpr Index ceil_div(Index n, Index divisor) { return (n + divisor - 1) / divisor; }
+constexpr Index round_up(Index n, Index multiple) { return ceil_div(n, multiple) * multiple; }
+
+// A position, or the offset between two.
+struct Point {
+  Index plane = 0, row = 0, column = 0;
+
+  friend constexpr bool operator==(Point, Point) = default;
+  friend constexpr Point operator+(Point a, Point b) {
+    return {a.plane + b.plane, a.row + b.row, a.column + b.column};
+  }
+  friend constexpr Point operator-(Point a, Point b) {
+    return {a.plane - b.plane, a.row - b.row, a.column - b.column};
+  }
+  friend constexpr Point operator*(Point a, Point b) {
+    return {a.plane * b.plane, a.row * b.row, a.column * b.column};
+  }
+  constexpr Point operator-() const { return Point{} - *this; }
+};
+
+constexpr Point lower(Point a, Point b) {
+  return {std::min(a.plane, b.plane), std::min(a.row, b.row), std::min(a.column, b.column)};
+}
+constexpr Point upper(Point a, Point b) { return -lower(-a, -b); }
+
+// The distance between neighbouring pixels along each axis.
+struct Spacing {
+  double plane = 1, row = 1, column = 1;
+};
+
+// The points from `begin` up to, and without, `end`.
+struct Box {
+  Point begin, end;
+
+  constexpr Point extent() const { return end - begin; }
+  constexpr bool empty() const {
+    return begin.plane >= end.plane || begin.row >= end.row || begin.column >= end.column;
+  }
+  constexpr bool contains(Point p) const {
+    return p.plane >= begin.plane && p.plane < end.plane && p.row >= begin.row && p.row < end.row &&
+           p.column >= begin.column && p.column < end.column;
+  }
+  constexpr Box grown(Point margin) const { return {begin - margin, end + margin}; }
+  constexpr Box shifted(Point offset) const { return {begin + offset, end + offset}; }
+  friend constexpr Box operator&(Box a, Box b) {
+    return {upper(a.begin, b.begin), lower(a.end, b.end)};
+  }
+};
+
+// Calls visit(first point of the row) for each row of the box.
+template <class Visit>
+void for_each_row(Box box, Visit&& visit) {
+  if (box.empty()) return;
+  for (Index plane = box.begin.plane; plane < box.end.plane; ++plane)
+    for (Index row = box.begin.row; row < box.end.row; ++row)
+      visit(Point{plane, row, box.begin.column});
+}
+
+template <class Visit>
+void for_each_point(Box box, Visit&& visit) {
+  for_each_row(box, [&](Point p) {
+    for (; p.column < box.end.column; ++p.column) visit(p);
+  });
+}
+
+// A shape, with the row-major numbering of its points.
+struct Grid {
+  Index planes = 1, rows = 1, columns = 1;
+
+  static constexpr Grid of(Point extent) { return {extent.plane, extent.row, extent.column}; }
+  constexpr Index size() const { return planes * rows * columns; }
+  constexpr Box box() const { return {{}, {planes, rows, columns}}; }
+  // Linear, so it also turns an offset into a difference of indices.
+  constexpr Index index(Point p) const { return (p.plane * rows + p.row) * columns + p.column; }
+  constexpr Point point(Index i) const {
+    return {i / columns / rows, i / columns % rows, i % columns};
+  }
+  // `width` along each axis that the grid extends in.
+  constexpr Point margin(Index width) const { return {planes > 1 ? width : 0, width, width}; }
+};
+
+// A grid cut into boxes of one size, smaller at the far sides.
+struct Tiling {
+  Grid grid;
+  Point extent;
+  Grid tiles{ceil_div(grid.planes, extent.plane), ceil_div(grid.rows, extent.row),
+             ceil_div(grid.columns, extent.column)};
+
+  constexpr Index size() const { return tiles.size(); }
+  constexpr Box operator[](Index tile) const {
+    const Point begin = tiles.point(tile) * extent;
+    return Box{begin, begin + extent} & grid.box();
+  }
+  constexpr Point tile_of(Point p) const {
+    return {p.plane / extent.plane, p.row / extent.row, p.column / extent.column};
+  }
+};
+
+// Tiles that are each about `pixels` consecutive pixels.
+constexpr Tiling bands(Grid grid, Index pixels) {
+  const Index columns = std::min(grid.columns, pixels);
+  const Index rows = std::min(grid.rows, pixels / columns);
+  return {grid, {std::min(grid.planes, pixels / (rows * columns)), rows, columns}};
+}
+
+}  // namespace fastseg

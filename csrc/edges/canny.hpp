@@ -1,0 +1,20 @@
+// Canny's edge detector (1986), for 2-D images of any number of channels.
+#pragma once
+
+#include <cstdint>
+
+#include "core/context.hpp"
+#include "core/dispatch.hpp"
+#include "filters/row_loader.hpp"
+
+namespace fastseg {
+
+// The thresholds apply to the gradient's magnitude in the loader's units.
+inline Kernel<void(Context&, const ImageView& image, double sigma, float low, float high,
+                   std::uint8_t* edges)>
+    canny;
+
+// An upper threshold that suits the image, from evenly spaced rows.
+inline Kernel<float(Context&, const ImageView& image, double sigma)> canny_threshold;
+
+}  // namespace fastseg

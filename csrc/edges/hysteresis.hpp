@@ -1,0 +1,44 @@
+// Hysteresis on planes of bits: strong pixels spread through the weak ones that they touch.
+#pragma once
+
+#include <cstdint>
+
+#include "core/buffer.hpp"
+#include "core/context.hpp"
+#include "core/dispatch.hpp"
+#include "core/grid.hpp"
+
+namespace fastseg {
+
+// Two bits a pixel, 64 pixels a word, with a frame of empty words around the grid.
+class EdgeBits {
+ public:
+  using Word = std::uint64_t;
+  static constexpr Index kWordBits = 64;
+
+  explicit EdgeBits(Grid pixels)
+      : grid(pixels),
+        frame(pixels.margin(1)),
+        words{pixels.planes + 2 * frame.plane, pixels.rows + 2,
+              ceil_div(pixels.columns, kWordBits) + 2},
+        weak(words.size() + kSlack, 0),
+        strong(words.size() + kSlack, 0) {}
+
+  // The word that holds pixel p.
+  Index word_of(Point p) const {
+    return words.index(Point{p.plane, p.row, p.column / kWordBits} + frame);
+  }
+
+  const Grid grid;
+  const Point frame;
+  const Grid words;
+  const Buffer<Word> weak, strong;  // Every strong pixel is also weak.
+
+ private:
+  static constexpr Index kSlack = 16;  // For a last vector.
+};
+
+// Writes 1 for each weak pixel that is connected to a strong one, diagonals included, else 0.
+inline Kernel<void(Context&, EdgeBits& bits, std::uint8_t* edges)> hysteresis;
+
+}  // namespace fastseg

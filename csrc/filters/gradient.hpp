@@ -1,0 +1,205 @@
+// The derivative-of-Gaussian gradient, streamed a row at a time so that it stays in cache.
+#pragma once
+
+#include <algorithm>
+#include <vector>
+
+#include "core/buffer.hpp"
+#include "filters/gaussian.hpp"
+#include "filters/row_loader.hpp"
+
+#include "core/simd.hpp"
+
+FASTSEG_SIMD_BEGIN
+
+// Calls visit(1) ... visit(radius), with compile-time constants if `radius` is one.
+template <class Radius, class Visit>
+inline void for_each_tap(Radius radius, Visit&& visit) {
+  if constexpr (std::is_integral_v<Radius>) {
+    for (Index k = 1; k <= radius; ++k) visit(k);
+  } else {
+    for_each_constant<Radius::value>([&](auto k) { visit(std::integral_constant<Index, k + 1>{}); });
+  }
+}
+
+struct GradientFilter {
+  Index radius;
+  GaussianTaps vertical, horizontal;
+
+  GradientFilter(double sigma, Spacing spacing)
+      : radius(gaussian_radius(sigma)),
+        vertical(sigma, spacing.row, radius),
+        horizontal(sigma, spacing.column, radius) {}
+};
+
+// Where a row of the gradient goes. For one channel (down, right) is the gradient itself; for
+// several it is only the direction, of any length and either sign.
+struct GradientRow {
+  float *magnitude, *down, *right;
+};
+
+// Pixels beyond the border repeat the nearest one. Pixels outside the mask have no weight in their
+// neighbours' gradient (normalised convolution), and a magnitude of 0.
+class GradientStream {
+ public:
+  GradientStream(const ImageView& image, const GradientFilter& filter, Index first_column,
+                 Index columns)
+      : image_(image),
+        filter_(filter),
+        first_column_(first_column),
+        columns_(columns),
+        halo_(round_up(filter.radius, kLanes)),
+        // An odd number of cache lines keeps the ring's rows out of each other's cache sets.
+        stride_((round_up(columns + 2 * halo_ + kRowAlignment, kRowAlignment)) | kRowAlignment),
+        layers_(image.channels() + (image.mask ? 1 : 0)),
+        window_(2 * filter.radius + 1),
+        memory_((2 * filter.radius + 3) * layers_ * stride_, 0.f) {
+    float* row = memory_.data() + halo_;
+    for (float*& slot : window_) slot = std::exchange(row, row + layers_ * stride_);
+    smoothed_ = row;
+    derived_ = row + layers_ * stride_;
+  }
+
+  // Writes whole vectors. Consecutive rows share all but one of the rows that they read.
+  void compute(Index row, GradientRow out) {
+    slide_window_to(row);
+    with_constant<4, 5, 7>(filter_.radius, [&](auto radius) {
+      for (Index layer = 0; layer < layers_; ++layer) filter_vertically(radius, layer * stride_);
+      if (image_.mask) combine<true>(radius, out);
+      else combine<false>(radius, out);
+    });
+  }
+
+  // In the last row computed: how much a pixel differs from the one to its left.
+  float roughness(Index column) const {
+    const float* pixel = window_[filter_.radius] + column;
+    float sum = 0;
+    for (Index c = 0; c < image_.channels(); ++c, pixel += stride_)
+      sum += std::abs(pixel[0] - pixel[-1]);
+    return sum / static_cast<float>(image_.channels());
+  }
+
+ private:
+  struct Response {
+    Floats value, down, right;
+  };
+
+  void slide_window_to(Index row) {
+    const Index size = std::ssize(window_);
+    const Index fresh = row > row_ && row_ >= 0 ? std::min(row - row_, size) : size;
+    std::rotate(window_.begin(), window_.begin() + fresh, window_.end());
+    for (Index slot = size - fresh; slot < size; ++slot)
+      load_padded(std::clamp<Index>(row - filter_.radius + slot, 0, image_.grid().rows - 1),
+                  window_[slot]);
+    row_ = row;
+  }
+
+  void load_padded(Index row, float* out) const {
+    const Index radius = filter_.radius;
+    const Index begin = std::max(-halo_, -first_column_);
+    const Index end = std::min(columns_ + radius, image_.grid().columns - first_column_);
+    const Point start{0, row, first_column_ + begin};
+    load_row(image_, start, end - begin, out + begin, stride_, 0);
+    image_.pixels.prefetch(start + Point{0, 2, 0}, end - begin);
+    if (image_.mask) load_weights(start, end - begin, out + image_.channels() * stride_ + begin);
+    for (Index layer = 0; layer < layers_; ++layer, out += stride_) {
+      for (Index i = -radius; i < begin; ++i) out[i] = out[begin];
+      for (Index i = end; i < columns_ + radius; ++i) out[i] = out[end - 1];
+    }
+  }
+
+  void load_weights(Point start, Index count, float* __restrict out) const {
+    const std::uint8_t* __restrict valid = image_.mask.at(start);
+    with_constant<1>(image_.mask.strides.column, [&](auto step) {
+      for (Index i = 0; i < count; ++i) out[i] = valid[i * step] ? 1.f : 0.f;
+    });
+  }
+
+  // Opposite taps are paired before they are weighted, so mirror images give equal results.
+  [[gnu::flatten]] void filter_vertically(auto radius, Index layer) const {
+    const float* const* __restrict rows = window_.data() + radius;
+    const float* __restrict smooth = filter_.vertical.smooth.data();
+    const float* __restrict derive = filter_.vertical.derive.data();
+    float *__restrict smoothed = smoothed_, *__restrict derived = derived_;
+    for (Index x = layer - halo_, end = layer + columns_ + radius; x < end; x += kLanes) {
+      Floats sum = load(rows[0] + x) * smooth[0], slope{};
+      for_each_tap(radius, [&](auto k) {
+        const Floats above = load(rows[-k] + x), below = load(rows[k] + x);
+        sum = fma(below + above, splat(smooth[k]), sum);
+        slope = fma(below - above, splat(derive[k]), slope);
+      });
+      store(smoothed + x, sum);
+      store(derived + x, slope);
+    }
+  }
+
+  Response filter_horizontally(auto radius, Index x) const {
+    const float *smooth = filter_.horizontal.smooth.data(), *smoothed = smoothed_ + x;
+    const float *derive = filter_.horizontal.derive.data(), *derived = derived_ + x;
+    Response r{load(smoothed) * smooth[0], load(derived) * smooth[0], Floats{}};
+    for_each_tap(radius, [&](auto k) {
+      const auto [left, right] = load_either_side(smoothed, k);
+      r.value = fma(right + left, splat(smooth[k]), r.value);
+      r.right = fma(right - left, splat(derive[k]), r.right);
+      const auto [derived_left, derived_right] = load_either_side(derived, k);
+      r.down = fma(derived_right + derived_left, splat(smooth[k]), r.down);
+    });
+    return r;
+  }
+
+  // The gradient of (weighted sum / sum of weights).
+  static Response normalise(Response sum, Response weight) {
+    const Floats inverse = 1.f / max(weight.value, splat(1e-20f));
+    const Floats mean = sum.value * inverse;
+    // Beside the mask two large terms cancel, and their rounding errors must not become edges.
+    const Floats noise = weight.value < 1 - 1e-6f ? abs(mean) * 1e-6f : Floats{};
+    const auto slope = [&](Floats of_sum, Floats of_weight) {
+      const Floats difference = fma(-mean, of_weight, of_sum);
+      return abs(difference) > noise ? difference * inverse : Floats{};
+    };
+    return {mean, slope(sum.down, weight.down), slope(sum.right, weight.right)};
+  }
+
+  template <bool Masked>
+  [[gnu::flatten]] void combine(auto radius, GradientRow out) const {
+    const Index weights = image_.channels() * stride_;
+    with_constant<1>(image_.channels(), [&](auto channels) {
+      const float share = 1.f / static_cast<float>(channels);
+      for (Index x = 0; x < columns_; x += kLanes) {
+        const Response weight = Masked ? filter_horizontally(radius, weights + x) : Response{};
+        Floats down{}, right{}, down2{}, right2{}, cross{};
+        for (Index c = 0; c < channels; ++c) {
+          Response r = filter_horizontally(radius, c * stride_ + x);
+          if (Masked) r = normalise(r, weight);
+          down = r.down, right = r.right;
+          down2 = fma(down, down, down2);
+          right2 = fma(right, right, right2);
+          cross = fma(down, right, cross);
+        }
+        Floats energy = down2 + right2;
+        if (channels > 1) {  // The structure tensor's larger eigenvalue, and its eigenvector.
+          const Floats half_gap = (right2 - down2) * 0.5f;
+          const Floats root = sqrt(fma(half_gap, half_gap, cross * cross));
+          energy = fma(energy, splat(0.5f), root) * share;
+          down = half_gap >= 0 ? cross : root - half_gap;
+          right = half_gap >= 0 ? root + half_gap : cross;
+        }
+        if (Masked) energy = energy * load(window_[radius] + weights + x);
+        store(out.magnitude + x, sqrt(energy));
+        store(out.down + x, down);
+        store(out.right + x, right);
+      }
+    });
+  }
+
+  const ImageView& image_;
+  const GradientFilter& filter_;
+  const Index first_column_, columns_, halo_, stride_;
+  const Index layers_;          // The channels, then the mask if there is one.
+  std::vector<float*> window_;  // The rows around row_, top first.
+  Buffer<float> memory_;
+  float *smoothed_, *derived_;  // row_ after the vertical filters.
+  Index row_ = -1;
+};
+
+FASTSEG_SIMD_END

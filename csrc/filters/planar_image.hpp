@@ -1,0 +1,43 @@
+// A whole image as the loader's floats, for kernels that read each pixel many times.
+#pragma once
+
+#include <algorithm>
+#include <limits>
+
+#include "core/buffer.hpp"
+#include "core/thread_pool.hpp"
+#include "filters/row_loader.hpp"
+
+namespace fastseg {
+
+// Pixels outside the mask, and a vector's worth after each row, are NaN: near to nothing.
+class PlanarImage {
+ public:
+  PlanarImage(Context& context, const ImageView& image)
+      : grid(image.grid()),
+        channels(image.channels()),
+        // An odd number of cache lines keeps a window's rows out of each other's cache sets.
+        channel_stride(round_up(grid.columns + kRowAlignment, kRowAlignment) | kRowAlignment),
+        row_stride(channel_stride * (channels | 1)),
+        values_(grid.planes * grid.rows * row_stride) {
+    constexpr float kMissing = std::numeric_limits<float>::quiet_NaN();
+    parallel_for(context, light_bands(grid), [&](Box box) {
+      for_each_row(box, [&](Point start) {
+        load_row(image, start, box.extent().column, at(start), channel_stride, kMissing);
+        for (Index c = 0; c < channels && box.end.column == grid.columns; ++c)
+          std::fill_n(at(start) + box.extent().column + c * channel_stride, kRowAlignment, kMissing);
+      });
+    });
+  }
+
+  // The pixel's first channel.
+  float* at(Point p) const { return &values_[(p.plane * grid.rows + p.row) * row_stride + p.column]; }
+
+  const Grid grid;
+  const Index channels, channel_stride, row_stride;
+
+ private:
+  const Buffer<float> values_;
+};
+
+}  // namespace fastseg

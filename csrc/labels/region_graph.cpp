@@ -1,0 +1,130 @@
+#include "labels/region_graph.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+#include "core/thread_pool.hpp"
+
+namespace fastseg {
+namespace {
+
+// Values are summed as differences from the region's first, which keeps the deviation precise.
+class RegionSums {
+ public:
+  RegionSums(const RegionTable& table, Index channels)
+      : table_(table), channels_(channels), origins_(table.count * channels) {}
+
+  void add_run(Index region, Point start, Index count, const float* values, Index stride) {
+    const bool is_new = table_.sizes[region] == 0;
+    table_.sizes[region] += count;
+    const Index first[] = {start.plane, start.row, start.column}, extent[] = {1, 1, count};
+    std::int64_t* box = table_.boxes + 6 * region;
+    for (int axis = 0; axis < 3; ++axis) {
+      table_.centroids[3 * region + axis] += count * (first[axis] + 0.5 * (extent[axis] - 1));
+      box[axis] = is_new ? first[axis] : std::min(box[axis], first[axis]);
+      box[3 + axis] = std::max(box[3 + axis], first[axis] + extent[axis]);
+    }
+    for (Index c = region * channels_; c < (region + 1) * channels_; ++c, values += stride) {
+      const double origin = origins_[c] = is_new ? values[0] : origins_[c];
+      double sum = 0, squares = 0;
+      for (Index i = 0; i < count; ++i)
+        sum += values[i] - origin, squares += (values[i] - origin) * (values[i] - origin);
+      table_.means[c] += sum, table_.deviations[c] += squares;
+    }
+  }
+
+  void finish(Index region) const {
+    const auto size = static_cast<double>(std::max<Index>(table_.sizes[region], 1));
+    for (int axis = 0; axis < 3; ++axis) table_.centroids[3 * region + axis] /= size;
+    for (Index c = region * channels_; c < (region + 1) * channels_; ++c) {
+      const double shift = table_.means[c] / size;
+      table_.deviations[c] = std::sqrt(std::max(table_.deviations[c] / size - shift * shift, 0.));
+      table_.means[c] = origins_[c] + shift;
+    }
+  }
+
+ private:
+  const RegionTable table_;
+  const Index channels_;
+  std::vector<float> origins_;
+};
+
+// Stretches of border, one for each run of pixels between the same two regions.
+std::vector<Border> find_stretches(Grid grid, Box box, const std::int32_t* labels, Spacing faces) {
+  std::vector<Border> stretches;
+  const std::pair<Point, double> axes[] = {
+      {{0, 0, 1}, faces.column}, {{0, 1, 0}, faces.row}, {{1, 0, 0}, faces.plane}};
+  for (const auto& [step, face] : axes) {
+    const Box tails = box & grid.box().shifted(-step);
+    for_each_row(tails, [&, offset = grid.index(step), length = face](Point start) {
+      for (Index i = grid.index(start), end = i + tails.extent().column; i < end; ++i) {
+        if (labels[i] == labels[i + offset]) continue;
+        const auto [low, high] = std::minmax(labels[i], labels[i + offset]);
+        if (low < 0) continue;
+        if (stretches.empty() || stretches.back().lower != low || stretches.back().higher != high)
+          stretches.push_back({low, high, 0});
+        stretches.back().length += length;
+      }
+    });
+  }
+  return stretches;
+}
+
+}  // namespace
+
+void measure_regions(Context& context, const ImageView& image, const std::int32_t* labels,
+                     const RegionTable& table) {
+  const Grid grid = image.grid();
+  const Index stride = round_up(grid.columns, kRowAlignment);
+  std::vector<float> values(image.channels() * stride);
+  RegionSums sums(table, image.channels());
+  Pacer pacer(context);
+  for_each_row(grid.box(), [&](Point start) {
+    load_row(image, start, grid.columns, values.data(), stride, 0);
+    const std::int32_t* row = labels + grid.index(start);
+    for (Index x = 0, end = 0; x < grid.columns; x = end) {
+      while (end < grid.columns && row[end] == row[x]) ++end;
+      if (row[x] >= 0) sums.add_run(row[x], start + Point{0, 0, x}, end - x, &values[x], stride);
+    }
+    pacer.advance(grid.columns);
+  });
+  parallel_runs(context, table.count, [&](Index begin, Index end) {
+    for (Index region = begin; region < end; ++region) sums.finish(region);
+  });
+}
+
+std::vector<Border> find_borders(Context& context, Grid grid, const std::int32_t* labels,
+                                 Index label_count, Spacing faces) {
+  const Tiling tiling = light_bands(grid);
+  std::vector<std::vector<Border>> parts(tiling.size());
+  parallel_for(context, tiling.size(),
+               [&](Index i) { parts[i] = find_stretches(grid, tiling[i], labels, faces); });
+
+  // A counting sort by the lower label. Then each label's stretches are added up by the higher.
+  std::vector<Index> ends(label_count + 1);
+  for (const auto& part : parts)
+    for (const Border& stretch : part) ++ends[stretch.lower + 1];
+  std::partial_sum(ends.begin(), ends.end(), ends.begin());
+  std::vector<Border> borders(ends.back());
+  for (const auto& part : parts) {
+    context.checkpoint();
+    for (const Border& stretch : part) borders[ends[stretch.lower]++] = stretch;
+  }
+  std::vector<Index> places(label_count, -1);
+  Pacer pacer(context);
+  Index kept = 0;
+  for (Index label = 0, next = 0; label < label_count; ++label) {
+    const Index first = kept;
+    for (; next < ends[label]; ++next, pacer.advance()) {
+      Index& place = places[borders[next].higher];
+      if (place >= first) borders[place].length += borders[next].length;
+      else borders[place = kept++] = borders[next];
+    }
+    std::ranges::sort(borders.begin() + first, borders.begin() + kept, {}, &Border::higher);
+  }
+  borders.resize(kept);
+  return borders;
+}
+
+}  // namespace fastseg

@@ -1,0 +1,63 @@
+#include "labels/small_regions.hpp"
+
+#include <cmath>
+#include <limits>
+#include <utility>
+#include <vector>
+
+#include "labels/disjoint_sets.hpp"
+
+namespace fastseg {
+
+// Boruvka's rounds: each at least halves the number of small regions that have a neighbour.
+void absorb_small_regions(Context& context, Index count, Index channels, std::int64_t* sizes,
+                          double* means, const std::int32_t* edges, Index edge_count,
+                          Index min_size, std::int32_t* numbers) {
+  using Id = DisjointSets::Id;
+  struct Choice {
+    double distance = std::numeric_limits<double>::infinity();
+    Id neighbor = -1;
+  };
+  DisjointSets sets(count);
+  std::vector<Choice> choices(count);
+  std::vector<Id> choosers;
+  std::vector<std::pair<Id, Id>> open(edge_count);
+  for (Index e = 0; e < edge_count; ++e) open[e] = {edges[2 * e], edges[2 * e + 1]};
+
+  const auto offer = [&](Id region, Id neighbor, double distance) {
+    if (sizes[region] >= min_size) return;
+    Choice& choice = choices[region];
+    if (choice.neighbor < 0) choosers.push_back(region);
+    if (choice.neighbor < 0 || distance < choice.distance) choice = {distance, neighbor};
+  };
+  const auto merge = [&](Id a, Id b) {
+    const Id root = sets.join(a, b);
+    const double share = static_cast<double>(sizes[b]) / static_cast<double>(sizes[a] + sizes[b]);
+    for (Index c = 0; c < channels; ++c)
+      means[root * channels + c] = std::lerp(means[a * channels + c], means[b * channels + c], share);
+    sizes[root] = sizes[a] + sizes[b];
+  };
+
+  for (Pacer pacer(context); !open.empty(); choosers.clear()) {
+    std::size_t kept = 0;
+    for (const auto& [first, second] : open) {
+      pacer.advance();
+      const Id a = sets.find(first), b = sets.find(second);
+      if (a == b || std::min(sizes[a], sizes[b]) >= min_size) continue;
+      open[kept++] = {a, b};
+      double distance = 0;
+      for (Index c = 0; c < channels; ++c)
+        distance += std::pow(means[a * channels + c] - means[b * channels + c], 2);
+      offer(a, b, distance);
+      offer(b, a, distance);
+    }
+    open.resize(kept);
+    for (const Id region : choosers) {
+      const Id a = sets.find(region), b = sets.find(std::exchange(choices[region], {}).neighbor);
+      if (a != b && sizes[a] < min_size) merge(a, b);
+    }
+  }
+  std::ranges::copy(std::move(sets).numbering(), numbers);
+}
+
+}  // namespace fastseg

@@ -1,0 +1,41 @@
+"""Checks of scalar options, with messages that name the option."""
+
+from __future__ import annotations
+
+import math
+import operator
+from collections.abc import Collection
+from typing import Any, TypeVar
+
+_Choice = TypeVar("_Choice")
+
+
+def _bounds(lower: str, maximum: float) -> str:
+    return lower if maximum == math.inf else f"{lower} and at most {maximum:g}"
+
+
+def number(name: str, value: Any, *, positive: bool = False, maximum: float = math.inf) -> float:
+    """Return ``value`` as a finite float that is not negative."""
+    if not hasattr(value, "__float__") or isinstance(value, str) or getattr(value, "ndim", 0):
+        raise TypeError(f"{name} must be a number, not {value!r}")
+    result = float(value)
+    if not (math.isfinite(result) and 0 <= result <= maximum) or (positive and result == 0):
+        bounds = _bounds("above 0" if positive else "at least 0", maximum)
+        raise ValueError(f"{name} must be finite and {bounds}, not {value}")
+    return result
+
+
+def integer(name: str, value: Any, *, minimum: int, maximum: float = math.inf) -> int:
+    try:
+        result = operator.index(value)
+    except TypeError:
+        raise TypeError(f"{name} must be an integer, not {value!r}") from None
+    if not minimum <= result <= maximum:
+        raise ValueError(f"{name} must be {_bounds(f'at least {minimum}', maximum)}, not {value}")
+    return result
+
+
+def choice(name: str, value: _Choice, options: Collection[_Choice]) -> _Choice:
+    if value not in tuple(options):
+        raise ValueError(f"{name} must be one of {', '.join(map(repr, options))}, not {value!r}")
+    return value

@@ -1,0 +1,86 @@
+"""Any array that a user may bring, as NumPy and then as the core sees it."""
+
+from __future__ import annotations
+
+from typing import Any, NamedTuple, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from fastseg import _core
+
+Array: TypeAlias = NDArray[Any]
+Mask: TypeAlias = NDArray[np.bool_]
+Shape: TypeAlias = tuple[int, ...]
+
+
+def as_array(name: str, value: Any) -> Array:
+    """View ``value`` as real numbers that the core can read. Only rare dtypes are copied."""
+    if not isinstance(value, np.ndarray) and hasattr(value, "__dlpack__"):
+        value = np.asarray(value) if hasattr(value, "__array__") else np.from_dlpack(value)
+    array = np.asarray(value)
+    dtype = array.dtype
+    if dtype.kind not in "buif":
+        came = f"dtype {dtype}" if array.ndim else type(value).__name__
+        raise TypeError(f"{name} must be an array of real numbers, not {came}")
+    if array.size == 0:
+        raise ValueError(f"{name} is empty: its shape is {array.shape}")
+    if dtype.kind == "f" and dtype.itemsize not in (4, 8):
+        return array.astype(np.float32 if dtype.itemsize == 2 else np.float64)
+    return array if dtype.isnative else array.astype(dtype.newbyteorder("="))
+
+
+def as_mask(mask: Any, shape: Shape) -> Mask | None:
+    if mask is None:
+        return None
+    array = as_array("mask", mask)
+    if array.shape != shape:
+        raise ValueError(f"mask must have the shape of the pixels, {shape}, not {array.shape}")
+    return array if array.dtype == bool else array != 0
+
+
+def unmasked(value: Any) -> Mask | None:
+    """Where a NumPy masked array is valid; None if all of ``value`` is."""
+    hidden = getattr(value, "mask", None) if isinstance(value, np.ndarray) else None
+    return ~hidden if hidden is not None and hidden.any() else None
+
+
+def both(first: Mask | None, second: Mask | None) -> Mask | None:
+    if first is None or second is None:
+        return second if first is None else first
+    return first & second
+
+
+def three_axes(values: tuple[Any, ...], plane: Any = 0) -> tuple[Any, ...]:
+    """The core treats an image as a volume of one plane."""
+    return values if len(values) == 3 else (plane, *values)
+
+
+def core_array(array: Array, *, channels: bool = False) -> _core.Array:
+    """Hand over up to three axes, then channels if there are any, without a copy."""
+    kind = array.dtype.kind
+    volume = array[(None,) * (3 + channels - array.ndim)]
+    elements = volume[..., None] if channels else volume[..., None, None]
+    return _core.Array(elements.view(np.uint8), "u" if kind == "b" else kind)
+
+
+def core_mask(mask: Mask | None) -> _core.Array | None:
+    return None if mask is None else core_array(mask)
+
+
+class ValueRange(NamedTuple):
+    low: float  # Counts minus infinity. Infinite if there is no finite value.
+    high: float  # Leaves plus infinity out.
+    has_nan: bool
+    has_infinity: bool
+    has_fraction: bool
+
+    @classmethod
+    def of(cls, array: _core.Array, mask: _core.Array | None, workers: int) -> ValueRange:
+        return cls(*_core.value_range(array, mask, workers))
+
+
+def first_position(where: Mask, mask: Mask | None = None) -> Shape:
+    """The first True inside the mask, for an error message."""
+    found = where if mask is None else where & mask
+    return tuple(int(i) for i in np.unravel_index(found.argmax(), found.shape))

@@ -1,0 +1,95 @@
+"""The instruction set and the number of threads."""
+
+from __future__ import annotations
+
+import functools
+import math
+import os
+import platform
+
+from fastseg import _core
+from fastseg._arguments import integer
+
+_ISAS = ("baseline", "avx2", "avx512")
+_MAX_WORKERS = 1024
+
+
+def _choose_isa() -> str:
+    wanted = os.environ.get("FASTSEG_ISA", "").strip().lower() or _ISAS[-1]
+    if wanted not in _ISAS:
+        raise ValueError(f"FASTSEG_ISA is {wanted!r}; unset it or use one of {', '.join(_ISAS)}")
+    level = min(_ISAS.index(wanted), _core.best_isa())
+    _core.use_isa(level)
+    return _ISAS[level]
+
+
+ISA = _choose_isa()
+
+
+def _read_system_file(path: str) -> str:
+    try:
+        with open(path, encoding="utf-8") as file:  # noqa: PTH123 (pathlib is slow to import)
+            return file.read()
+    except OSError:
+        return ""
+
+
+def _cgroup_quota() -> float:
+    """The processors' worth of time that this process may use, or infinity."""
+    root = "/sys/fs/cgroup"
+    limits = [[_read_system_file(f"{root}/cpu/cpu.cfs_{name}_us") for name in ("quota", "period")]]
+    # Version 2: the limit of the process's own group, and of each group above it.
+    group = _read_system_file("/proc/self/cgroup").partition("0::")[2].strip().split("/")
+    for depth in range(len(group)):
+        limits.append(_read_system_file(f"{root}{'/'.join(group[: depth + 1])}/cpu.max").split())
+    stated = [limit for limit in limits if limit and limit[0].strip().isdigit()]
+    return min((int(quota) / int(period) for quota, period in stated), default=math.inf)
+
+
+@functools.cache
+def default_workers() -> int:
+    """The threads that a call uses unless it is given ``workers``."""
+    if own := os.environ.get("FASTSEG_NUM_THREADS", "").strip():
+        if not own.isdecimal() or int(own) == 0:
+            raise ValueError(f"FASTSEG_NUM_THREADS is {own!r}; use a whole number of at least 1")
+        return min(int(own), _MAX_WORKERS)
+    shared = os.environ.get("OMP_NUM_THREADS", "").split(",")[0].strip()
+    if shared.isdecimal() and int(shared) > 0:
+        return min(int(shared), _MAX_WORKERS)
+    allowed = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    return math.ceil(min(allowed or 1, _cgroup_quota()))
+
+
+if hasattr(os, "register_at_fork"):  # A forked worker often narrows its own affinity.
+    os.register_at_fork(after_in_child=default_workers.cache_clear)
+
+
+def resolve_workers(workers: int | None) -> int:
+    if workers is None:
+        return default_workers()
+    return integer("workers", workers, minimum=1, maximum=_MAX_WORKERS)
+
+
+def _processor() -> str:
+    for line in _read_system_file("/proc/cpuinfo").splitlines():
+        if line.startswith("model name"):
+            return line.partition(":")[2].strip()
+    return platform.processor() or platform.machine()
+
+
+def get_config() -> dict[str, str | int]:
+    """Return what :func:`show_config` prints."""
+    return {
+        "version": _core.VERSION,
+        "processor": _processor(),
+        "instruction set": ISA,
+        "available instruction sets": ", ".join(_ISAS[: _core.best_isa() + 1]),
+        "threads": default_workers(),
+    }
+
+
+def show_config() -> None:
+    """Print the version, the processor, the instruction set in use and the default threads."""
+    print("fastseg")
+    for name, value in get_config().items():
+        print(f"  {name}: {value}")

@@ -1,0 +1,121 @@
+import threading
+
+from cpython.bytearray cimport PyByteArray_FromStringAndSize
+from cpython.exc cimport PyErr_CheckSignals
+from cpython.pythread cimport PyThread_get_thread_ident
+from libc.stdint cimport int16_t, int32_t, int64_t, uint8_t, uint16_t, uint64_t
+from libcpp.memory cimport unique_ptr
+from libcpp.span cimport span
+from libcpp.vector cimport vector
+
+
+cdef extern from *:
+    const char* FASTSEG_VERSION
+
+
+cdef extern from "core/array.hpp" namespace "fastseg" nogil:
+    cdef struct Point:
+        int64_t plane, row, column
+
+    cdef struct Grid:
+        int64_t planes, rows, columns
+
+    cdef struct Spacing:
+        double plane, row, column
+
+    cdef cppclass ArrayView:
+        const uint8_t* data
+        char kind
+        int item_size
+        Grid grid
+        int64_t channels
+        Point strides
+        int64_t channel_stride
+
+
+cdef extern from "core/neighborhood.hpp" namespace "fastseg" nogil:
+    Point neighbor_offset(int count, int neighbor)
+
+
+cdef extern from "core/context.hpp" namespace "fastseg" nogil:
+    cdef cppclass Context:
+        void configure(int workers, int (*interrupted)() except -1 nogil)
+
+
+cdef extern from "core/dispatch.hpp" namespace "fastseg" nogil:
+    cdef enum class Isa:
+        pass
+
+    Isa active_isa
+    Isa cpp_best_isa "fastseg::best_isa"()
+
+
+VERSION = FASTSEG_VERSION.decode()
+
+
+def best_isa():
+    return <int>cpp_best_isa()
+
+
+def use_isa(int level):
+    global active_isa
+    active_isa = <Isa>level
+
+
+cdef int check_signals() except -1 nogil:
+    # The exception stays set, and is raised once the C++ call has unwound.
+    with gil:
+        return PyErr_CheckSignals()
+
+
+cdef int configure(Context& context, int workers) except -1:
+    # Only the main thread handles signals, so no other has a reason to take the GIL.
+    if threading.main_thread().ident == <unsigned long>PyThread_get_thread_ident():
+        context.configure(workers, check_signals)
+    else:
+        context.configure(workers, NULL)
+    return 0
+
+
+cdef Grid as_grid(shape) except *:
+    return Grid(shape[0], shape[1], shape[2])
+
+
+cdef Spacing as_spacing(steps) except *:
+    return Spacing(steps[0], steps[1], steps[2])
+
+
+cdef bytearray as_bytes(const void* data, size_t size):
+    """For results whose length is not known beforehand."""
+    return PyByteArray_FromStringAndSize(<const char*>data, size)
+
+
+cdef class Array:
+    """An array of any dtype, given as its bytes: (planes, rows, columns, channels, item size)."""
+
+    cdef const uint8_t[:, :, :, :, :] owner
+    cdef ArrayView view
+
+    def __cinit__(self, const uint8_t[:, :, :, :, :] raw, str kind):
+        self.owner = raw
+        self.view.data = &raw[0, 0, 0, 0, 0]
+        self.view.kind = ord(kind)
+        self.view.item_size = raw.shape[4]
+        self.view.grid = Grid(raw.shape[0], raw.shape[1], raw.shape[2])
+        self.view.channels = raw.shape[3]
+        self.view.strides = Point(raw.strides[0], raw.strides[1], raw.strides[2])
+        self.view.channel_stride = raw.strides[3]
+
+
+cdef ArrayView view_of(Array array) noexcept:
+    cdef ArrayView absent
+    return absent if array is None else array.view
+
+
+def neighbor_offsets(int count):
+    cdef Point offset
+    offsets = []
+    for neighbor in range(count):
+        offset = neighbor_offset(count, neighbor)
+        offsets.append((offset.plane, offset.row, offset.column))
+    return offsets

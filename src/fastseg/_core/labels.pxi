@@ -1,0 +1,91 @@
+cdef extern from "labels/components.hpp" namespace "fastseg" nogil:
+    void cpp_label_similar "fastseg::label_similar"(
+        Context&, Grid, const float*, int64_t channels, float distance, const ArrayView&, int32_t*
+    ) except +
+
+
+cdef extern from "labels/region_graph.hpp" namespace "fastseg" nogil:
+    cdef struct RegionTable:
+        int64_t count
+        int64_t* sizes
+        double* centroids
+        int64_t* boxes
+        double* means
+        double* deviations
+
+    cdef struct Border:
+        pass
+
+    void cpp_measure_regions "fastseg::measure_regions"(
+        Context&, const ImageView&, const int32_t* labels, const RegionTable&
+    ) except +
+    vector[Border] cpp_find_borders "fastseg::find_borders"(
+        Context&, Grid, const int32_t* labels, int64_t label_count, Spacing faces
+    ) except +
+
+
+cdef extern from "labels/small_regions.hpp" namespace "fastseg" nogil:
+    void cpp_absorb_small_regions "fastseg::absorb_small_regions"(
+        Context&, int64_t count, int64_t channels, int64_t* sizes, double* means,
+        const int32_t* edges, int64_t edge_count, int64_t min_size, int32_t* numbers,
+    ) except +
+
+
+def label_similar(
+    shape, const float[:, ::1] values, float distance, Array mask, int32_t[::1] labels, int workers
+):
+    cdef Context context
+    cdef Grid grid = as_grid(shape)
+    cdef ArrayView mask_view = view_of(mask)
+    configure(context, workers)
+    with nogil:
+        cpp_label_similar(
+            context, grid, &values[0, 0], values.shape[1], distance, mask_view, &labels[0]
+        )
+
+
+def measure_regions(
+    Pixels image not None,
+    const int32_t[::1] labels,
+    int64_t[::1] sizes,
+    double[:, ::1] centroids,
+    int64_t[:, ::1] boxes,
+    double[:, ::1] means,
+    double[:, ::1] deviations,
+    int workers,
+):
+    cdef Context context
+    cdef RegionTable table = RegionTable(
+        sizes.shape[0], &sizes[0], &centroids[0, 0], &boxes[0, 0], &means[0, 0], &deviations[0, 0]
+    )
+    configure(context, workers)
+    with nogil:
+        cpp_measure_regions(context, image.view, &labels[0], table)
+
+
+def find_borders(shape, const int32_t[::1] labels, int64_t label_count, faces, int workers):
+    """Return the bytes of an array of (int32 lower, int32 higher, float64 length)."""
+    cdef Context context
+    cdef Grid grid = as_grid(shape)
+    cdef Spacing face_sizes = as_spacing(faces)
+    cdef vector[Border] borders
+    configure(context, workers)
+    with nogil:
+        borders = cpp_find_borders(context, grid, &labels[0], label_count, face_sizes)
+    return as_bytes(borders.data(), borders.size() * sizeof(Border))
+
+
+def absorb_small_regions(
+    int64_t[::1] sizes,
+    double[:, ::1] means,
+    const int32_t[:, ::1] edges,
+    int64_t min_size,
+    int32_t[::1] numbers,
+):
+    cdef Context context
+    configure(context, 1)
+    with nogil:
+        cpp_absorb_small_regions(
+            context, sizes.shape[0], means.shape[1], &sizes[0], &means[0, 0],
+            &edges[0, 0], edges.shape[0], min_size, &numbers[0],
+        )

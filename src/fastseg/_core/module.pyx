@@ -1,0 +1,11 @@
+# cython: language_level=3, boundscheck=False, wraparound=False, freethreading_compatible=True
+# cython: auto_pickle=False, binding=False
+"""The compiled core. It trusts its arguments: call the public functions instead."""
+
+include "core.pxi"
+include "filters.pxi"
+include "edges.pxi"
+include "cuts.pxi"
+include "paths.pxi"
+include "labels.pxi"
+include "clustering.pxi"

@@ -1,0 +1,35 @@
+"""Pixels that carry their layout."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from fastseg._arrays import Array, Mask
+
+
+@dataclass(frozen=True, eq=False)
+class Image:
+    """Pixels with their channel axis, spacing and mask. Accepted wherever an image is.
+
+    Attributes
+    ----------
+    pixels : array
+    channel_axis : int or None
+        The axis of the channels; None if there is none.
+    spacing : sequence of float, optional
+        The distance between pixels along each spatial axis.
+    mask : bool array of the spatial shape, optional
+        True where a pixel is valid. A function's own ``mask=`` narrows it further.
+    """
+
+    pixels: Array
+    channel_axis: int | None
+    spacing: Sequence[float] | None = None
+    mask: Mask | None = None
+
+    def __array__(self, dtype: Any = None, copy: bool | None = None) -> Array:
+        return np.array(self.pixels, dtype) if copy else np.asarray(self.pixels, dtype)

@@ -1,0 +1,137 @@
+"""The one place where a user's array becomes a checked image, label map or cost."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+from typing import Any, Literal, NamedTuple, TypeAlias
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from fastseg._arguments import integer, number
+from fastseg._arrays import (
+    Array,
+    Mask,
+    Shape,
+    as_array,
+    as_mask,
+    both,
+    first_position,
+    unmasked,
+)
+from fastseg._image import Image
+
+ImageLike: TypeAlias = Image | ArrayLike
+ChannelAxis: TypeAlias = int | Literal["auto"] | None
+SpacingLike: TypeAlias = float | Sequence[float] | None
+
+_MAX_ANISOTROPY = 1e6
+INT32_MAX = 2**31 - 1
+
+
+class CheckedImage(NamedTuple):
+    """An image whose layout is settled. Its values are checked when they are loaded."""
+
+    pixels: Array  # (*shape, channels)
+    has_channel_axis: bool
+    channel_axis: int  # Where the caller had it.
+    spacing: tuple[float, ...]
+    mask: Mask | None
+
+    @property
+    def shape(self) -> Shape:
+        return self.pixels.shape[:-1]
+
+    @property
+    def channels(self) -> int:
+        return int(self.pixels.shape[-1])
+
+    def in_callers_layout(self, values: Array) -> Array:
+        """View ``(*shape, channels)`` values with the axes that the caller's image had."""
+        return np.moveaxis(values, -1, self.channel_axis) if self.has_channel_axis else values[..., 0]
+
+
+def _find_channel_axis(name: str, shape: Shape, channel_axis: ChannelAxis) -> int | None:
+    if isinstance(channel_axis, str) and channel_axis == "auto":
+        if len(shape) in (3, 4) and shape[-1] not in (1, 3, 4):
+            raise ValueError(
+                f"{name} has shape {shape}, which leaves its axes open. Pass channel_axis=None if "
+                "it is a volume, or name the axis of its channels, as in channel_axis=0 or "
+                "channel_axis=-1"
+            )
+        return -1 if len(shape) > 2 else None
+    if channel_axis is None:
+        return None
+    return integer("channel_axis", channel_axis, minimum=-len(shape), maximum=len(shape) - 1)
+
+
+def as_spacing(spacing: SpacingLike, ndim: int) -> tuple[float, ...]:
+    if spacing is None:
+        return (1.0,) * ndim
+    given: Any = spacing if np.ndim(spacing) else (spacing,) * ndim
+    if len(given) != ndim:
+        raise ValueError(f"spacing must have {ndim} values, one a spatial axis, not {spacing!r}")
+    steps = tuple(number("spacing", step, positive=True) for step in given)
+    if max(steps) > _MAX_ANISOTROPY * min(steps):
+        raise ValueError(f"spacing may vary by a factor of {_MAX_ANISOTROPY:g}, not as {steps}")
+    return steps
+
+
+def as_image(
+    image: ImageLike,
+    channel_axis: ChannelAxis,
+    spacing: SpacingLike,
+    mask: ArrayLike | None,
+    name: str = "image",
+) -> CheckedImage:
+    """Settle an image's layout. Options given to the call win over those of an `Image`."""
+    own_mask = None
+    if isinstance(image, Image):
+        channel_axis = image.channel_axis if channel_axis == "auto" else channel_axis
+        spacing = image.spacing if spacing is None else spacing
+        image, own_mask = image.pixels, image.mask
+    array = as_array(name, image)
+    axis = _find_channel_axis(name, array.shape, channel_axis)
+    if array.ndim - (axis is not None) not in (2, 3):
+        raise ValueError(
+            f"{name} must have 2 or 3 spatial axes, but has shape {array.shape} with "
+            f"channel_axis={axis}"
+        )
+
+    def channels_last(values: Array) -> Array:
+        if axis is None:
+            return values[..., None]
+        return values if axis == -1 else np.moveaxis(values, axis, -1)
+
+    pixels = channels_last(array)
+    shape = pixels.shape[:-1]
+    valid = both(as_mask(mask, shape), as_mask(own_mask, shape))
+    if (valid_values := unmasked(image)) is not None:
+        valid = both(valid, np.asarray(channels_last(valid_values).all(axis=-1)))
+    return CheckedImage(pixels, axis is not None, axis or 0, as_spacing(spacing, len(shape)), valid)
+
+
+def as_labels(name: str, labels: ArrayLike, shape: Shape, *, missing: int) -> NDArray[np.int32]:
+    """Return contiguous int32 labels, with ``missing`` where a masked array hides them."""
+    array = as_array(name, labels)
+    if array.shape != shape:
+        raise ValueError(
+            f"{name} must have the image's shape without channels, {shape}, not {array.shape}"
+        )
+    if (valid := unmasked(labels)) is not None:
+        array = np.where(valid, array, np.int8(missing))
+    with np.errstate(invalid="ignore"):
+        narrow = np.require(array, np.int32, "CA")
+    if not np.can_cast(array.dtype, np.int32) and (changed := narrow != array).any():
+        position = first_position(changed)
+        raise ValueError(
+            f"{name} must be whole numbers up to {INT32_MAX}, but has {array[position]} at {position}"
+        )
+    return narrow
+
+
+def require_int32_pixels(shape: Shape) -> None:
+    """For algorithms that number their pixels with 32 bits."""
+    if math.prod(shape) > INT32_MAX:
+        raise ValueError(f"shape {shape} is above this function's limit of {INT32_MAX} pixels")

@@ -1,0 +1,1 @@
+"""Clustering of pixels, and the regions that it gives."""

@@ -1,0 +1,1 @@
+"""Max-flow, and the segmentations that rest on it."""

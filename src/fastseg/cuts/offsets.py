@@ -1,0 +1,92 @@
+"""Values on the arcs of a grid, given as a mapping from an offset to an array."""
+
+from __future__ import annotations
+
+import functools
+import operator
+from collections.abc import Mapping
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from fastseg import _core
+from fastseg._arrays import Array, Mask, Shape
+from fastseg.cuts.capacities import Bounds, as_capacities, check_capacities
+
+Offset: TypeAlias = tuple[int, ...]
+ByOffset: TypeAlias = Mapping[Any, ArrayLike]
+
+_NEIGHBORHOODS = {2: (4, 8), 3: (6, 18, 26)}
+
+
+def opposite(offset: Offset) -> Offset:
+    return tuple(-step for step in offset)
+
+
+@functools.cache
+def neighbor_offsets(count: int, ndim: int) -> tuple[Offset, ...]:
+    """In the core's order: opposite pairs, shortest first."""
+    return tuple(offset[-ndim:] for offset in _core.neighbor_offsets(count))
+
+
+def smallest_neighborhood(offsets: set[Offset], ndim: int) -> int | None:
+    fitting = (n for n in _NEIGHBORHOODS.get(ndim, ()) if offsets.issubset(neighbor_offsets(n, ndim)))
+    return next(fitting, None)
+
+
+def tails(offset: Offset, shape: Shape) -> tuple[slice, ...]:
+    """The pixels whose arc along ``offset`` stays in the grid."""
+    return tuple(
+        slice(max(0, -step), max(0, min(size, size - step)))
+        for step, size in zip(offset, shape, strict=True)
+    )
+
+
+def valid_arcs(offset: Offset, mask: Mask) -> Mask:
+    """For each of `tails`, whether both ends of its arc are in the mask."""
+    return mask[tails(offset, mask.shape)] & mask[tails(opposite(offset), mask.shape)]
+
+
+def as_offset_arrays(
+    name: str, given: ByOffset, shape: Shape, mask: Mask | None, symmetric: bool, workers: int
+) -> tuple[dict[Offset, Array], Bounds]:
+    """Check non-negative values by offset. Those on arcs that leave the grid or mask are ignored."""
+    if not isinstance(given, Mapping):
+        raise TypeError(
+            f"{name} must map offsets to values, as in {{(0, 1): right, (1, 0): down}}; "
+            f"not a {type(given).__name__}"
+        )
+    arrays, bounds = {}, []
+    for key, values in given.items():
+        try:
+            offset = tuple(map(operator.index, key))
+        except TypeError:
+            offset = ()
+        if len(offset) != len(shape) or not any(offset):
+            raise ValueError(f"an offset in {name} must be {len(shape)} integers, not all 0: {key!r}")
+        if symmetric and opposite(offset) in arrays:
+            raise ValueError(
+                f"{name} has both {opposite(offset)} and {offset}, which are the same symmetric "
+                "arcs. Give one of them"
+            )
+        label, inside = f"{name}[{offset}]", tails(offset, shape)
+        arrays[offset] = array = as_capacities(label, values, shape)
+        valid = None if mask is None else valid_arcs(offset, mask)
+        origin = tuple(part.start for part in inside)
+        bounds.append(check_capacities(label, array[inside], valid, workers, origin))
+    return arrays, Bounds.union(bounds)
+
+
+def as_edge_list(
+    arrays: dict[Offset, Array], shape: Shape, mask: Mask | None
+) -> tuple[NDArray[np.int32], Array]:
+    """The same arcs as (m, 2) flat indices, and their values."""
+    numbers = np.arange(np.prod(shape), dtype=np.int32).reshape(shape)
+    edges, values = [np.empty((0, 2), np.int32)], [np.empty(0, bool)]
+    for offset, array in arrays.items():
+        valid = ... if mask is None else valid_arcs(offset, mask)
+        ends = [numbers[tails(way, shape)][valid].ravel() for way in (offset, opposite(offset))]
+        edges.append(np.stack(ends, axis=1))
+        values.append(array[tails(offset, shape)][valid].ravel())
+    return np.concatenate(edges), np.concatenate(values)

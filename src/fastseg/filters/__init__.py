@@ -1,0 +1,1 @@
+"""Pixel values on their way into the kernels."""

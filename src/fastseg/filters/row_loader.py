@@ -1,0 +1,133 @@
+"""How the core's row loader is to read an image: checked, centred, scaled, perhaps as CIELAB."""
+
+from __future__ import annotations
+
+import math
+from typing import Literal, NamedTuple, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from fastseg import _core
+from fastseg._arguments import choice
+from fastseg._arrays import Array, Mask, ValueRange, core_array, core_mask, first_position, three_axes
+from fastseg._inputs import CheckedImage
+
+Color: TypeAlias = Literal["lab", "raw"]
+
+# Values are scaled to span about 2**24: their fourth powers, which the structure tensor needs,
+# then stay inside float32 with the most room below.
+_SPAN_EXPONENT = 24
+_SAMPLE_SIZE = 4096
+_OUTLIER_SHARE = 0.001
+
+
+class LoadedImage(NamedTuple):
+    """An image for the kernels, which see ``(value - offset) * unit``, or CIELAB on that scale."""
+
+    core: _core.Pixels
+    channels: int
+    offset: float
+    unit: float
+
+    def values_at(self, indices: NDArray[np.int64]) -> NDArray[np.float32]:
+        """The loaded values of the pixels with these flat indices, one row each."""
+        values = np.empty((len(indices), self.channels), np.float32)
+        _core.load_points(self.core, indices, values)
+        return values
+
+
+def sample_indices(size: int, mask: Mask | None, count: int = _SAMPLE_SIZE) -> NDArray[np.int64]:
+    """Flat indices of up to ``count`` valid pixels, spread evenly but in step with no pattern."""
+    valid = None if mask is None else np.flatnonzero(mask)
+    size = size if valid is None else len(valid)
+    chosen = np.arange(min(size, count), dtype=np.int64)
+    if size > count:
+        jitter = np.modf(chosen * 0.6180339887498949)[0]
+        chosen = ((chosen + jitter) * (size / count)).astype(np.int64)
+    return chosen if valid is None else valid[chosen]
+
+
+def without_constant_alpha(image: CheckedImage, workers: int) -> CheckedImage:
+    """Drop a fourth channel that is constant, so that opaque RGBA equals RGB."""
+    if image.channels != 4:
+        return image
+    alpha = ValueRange.of(core_array(image.pixels[..., 3]), core_mask(image.mask), workers)
+    if alpha.low != alpha.high or alpha.has_nan or alpha.has_infinity:
+        return image
+    return image._replace(pixels=image.pixels[..., :3])
+
+
+def _finite_range(image: CheckedImage, workers: int) -> tuple[float, float]:
+    found = ValueRange.of(core_array(image.pixels, channels=True), core_mask(image.mask), workers)
+    if found.has_nan or found.has_infinity or found.low == -math.inf:
+        position = first_position(~np.isfinite(image.pixels).all(axis=-1), image.mask)
+        raise ValueError(
+            f"image has NaN or infinity at {position}. Leave such pixels out with mask=, which is "
+            "True where the image is finite"
+        )
+    return (found.low, found.high) if found.low <= found.high else (0.0, 0.0)
+
+
+def _for_core(
+    image: CheckedImage, offset: float, scale: float, *, to_lab: bool = False
+) -> _core.Pixels:
+    finest = min(image.spacing)
+    spacing = three_axes(tuple(step / finest for step in image.spacing), 1.0)
+    pixels = core_array(image.pixels, channels=True)
+    return _core.Pixels(pixels, core_mask(image.mask), spacing, offset, scale, to_lab)
+
+
+def load_values(image: CheckedImage, workers: int) -> LoadedImage:
+    """Load the values as given, but for an offset and a power of two that keep float32 precise."""
+    if image.pixels.dtype.itemsize <= 2:
+        return LoadedImage(_for_core(image, 0.0, 1.0), image.channels, 0.0, 1.0)
+    low, high = _finite_range(image, workers)
+    reach = max(abs(low), abs(high))
+    if image.pixels.dtype.kind != "f" and reach >= 2**53 > high - low:
+        # The loader subtracts in float64, which would already have rounded these integers.
+        least = (image.pixels if image.mask is None else image.pixels[image.mask]).min()
+        loaded = load_values(image._replace(pixels=image.pixels - least), workers)
+        return loaded._replace(offset=loaded.offset + float(least))
+    offset = low if high - low < reach / 2 else 0.0
+    exponent = math.frexp(high - low if offset else reach)[1]
+    scale = math.ldexp(1.0, min(_SPAN_EXPONENT - exponent, 1023))
+    return LoadedImage(_for_core(image, offset, scale), image.channels, offset, scale)
+
+
+def _black_and_white(image: CheckedImage, low: float, high: float) -> tuple[float, float]:
+    """The values that stand for black and white, unmoved by a few outliers."""
+    if low > 0.999 * high > 0:  # So far from 0 that the picture would be lost in float32.
+        return low, high
+    indices = sample_indices(math.prod(image.shape), image.mask)
+    sample: Array = image.pixels[np.unravel_index(indices, image.shape)][:, :3].ravel()
+    lit = np.sort(sample[sample != 0].astype(np.float64))
+    if lit.size:
+        outliers = int(_OUTLIER_SHARE * lit.size)
+        black, white = min(0.0, lit[outliers]), lit[-1 - outliers]
+        if white - black > (high - low) * 2.0**-40:
+            return float(black), float(white)
+    return min(0.0, low), high
+
+
+def load_colors(
+    image: CheckedImage, color: Color, value_range: tuple[float, float] | None, workers: int
+) -> LoadedImage:
+    """Load an RGB image as CIELAB, with L running from black to white; any other as it is."""
+    choice("color", color, ("lab", "raw"))
+    if value_range is not None and not (
+        np.shape(value_range) == (2,) and 0 < float(value_range[1]) - value_range[0] < math.inf
+    ):
+        raise ValueError(f"value_range must be (black, white), black lower, not {value_range!r}")
+    image = without_constant_alpha(image, workers)
+    if color == "raw" or image.channels not in (3, 4):
+        return load_values(image, workers)
+    low, high = _finite_range(image, workers)
+    black, white = map(float, value_range or _black_and_white(image, low, high))
+    half_span = white / 2 - black / 2
+    if half_span < 1e-300:  # A constant image, or one too faint to divide by.
+        return load_values(image, workers)
+    if max(high / 2 - black / 2, white / 2 - low / 2) > half_span * 2.0**42:
+        raise ValueError(f"value_range {value_range} is far from the image's {(low, high)}")
+    core = _for_core(image, black, 0.5 / half_span, to_lab=True)
+    return LoadedImage(core, image.channels, black, 50 / half_span)

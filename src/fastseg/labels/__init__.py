@@ -1,0 +1,1 @@
+"""Label maps: their components, their regions and how those touch."""

@@ -1,0 +1,123 @@
+"""The regions of a label map, and which of them touch."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from fastseg import _core
+from fastseg._arrays import Mask, three_axes
+from fastseg._config import resolve_workers
+from fastseg._inputs import ChannelAxis, ImageLike, SpacingLike, as_image, as_labels
+from fastseg.filters.row_loader import load_values
+
+_BORDER = np.dtype([("labels", np.int32, 2), ("length", np.float64)])
+
+
+@dataclass(frozen=True, eq=False)
+class RegionGraph:
+    """A row for each region, in the order of their labels, and an edge for each pair that touch.
+
+    Attributes
+    ----------
+    label, size : (n,) int arrays
+        The size is in pixels.
+    centroid : (n, ndim) array
+        In pixel coordinates.
+    box : (n, 2 * ndim) int array
+        As (top, left, bottom, right), end exclusive.
+    mean, deviation : (n, channels) arrays
+        Of the image's values.
+    edges : (m, 2) int32 array
+        Rows of the regions that share a side, lower row first, sorted.
+    boundary_length : (m,) array
+        The length, or in a volume the area, of those sides in the units of ``spacing``.
+    """
+
+    label: NDArray[np.int32]
+    size: NDArray[np.int64]
+    centroid: NDArray[np.float64]
+    box: NDArray[np.int64]
+    mean: NDArray[np.float64]
+    deviation: NDArray[np.float64]
+    edges: NDArray[np.int32]
+    boundary_length: NDArray[np.float64]
+
+
+def number_regions(
+    labels: NDArray[np.int32], mask: Mask | None
+) -> tuple[NDArray[np.int32], NDArray[np.int32]]:
+    """Return the labels that occur, and each pixel's index among them; -1 if it is left out."""
+    if mask is not None or labels.min() < -1:
+        labels = np.where(labels >= 0 if mask is None else mask & (labels >= 0), labels, np.int32(-1))
+    top = int(labels.max())
+    if top > 4 * labels.size:
+        present = np.unique(labels[labels >= 0])
+        return present, np.where(labels < 0, -1, np.searchsorted(present, labels)).astype(np.int32)
+    occurs = np.zeros(top + 2, bool)  # Label -1 lands on the last entry.
+    occurs[labels] = True
+    present = np.flatnonzero(occurs[:-1]).astype(np.int32)
+    if len(present) == top + 1:
+        return present, labels
+    rows = np.cumsum(occurs, dtype=np.int32) - 1
+    rows[-1] = -1
+    return present, rows[labels]
+
+
+def region_graph(
+    image: ImageLike,
+    labels: ArrayLike,
+    *,
+    channel_axis: ChannelAxis = "auto",
+    spacing: SpacingLike = None,
+    mask: ArrayLike | None = None,
+    workers: int | None = None,
+) -> RegionGraph:
+    """Measure the regions of a label map, and find which of them touch. Time is O(pixels).
+
+    Parameters
+    ----------
+    image : array or Image
+        The values to average, as they are.
+    labels : int array of the image's spatial shape
+        Every value that is not negative is a region, 0 included.
+    channel_axis, spacing, mask, workers
+        See docs/conventions.md.
+
+    Returns
+    -------
+    RegionGraph
+
+    Examples
+    --------
+    >>> graph = fs.region_graph([[1, 3, 8], [1, 3, 8]], [[4, 4, 7], [4, 4, 7]])
+    >>> graph.label, graph.mean[:, 0], graph.edges, graph.boundary_length
+    (array([4, 7], dtype=int32), array([2., 8.]), array([[0, 1]], dtype=int32), array([2.]))
+    """
+    workers = resolve_workers(workers)
+    checked = as_image(image, channel_axis, spacing, mask)
+    shape, ndim = checked.shape, len(checked.shape)
+    present, rows = number_regions(as_labels("labels", labels, shape, missing=-1), checked.mask)
+    loaded = load_values(checked._replace(mask=rows >= 0 if rows.min() < 0 else None), workers)
+
+    count, flat_rows = len(present), rows.reshape(-1)
+    size, box = np.zeros(count, np.int64), np.zeros((count, 6), np.int64)
+    centroid = np.zeros((count, 3))
+    mean, deviation = np.zeros((2, count, checked.channels))
+    _core.measure_regions(loaded.core, flat_rows, size, centroid, box, mean, deviation, workers)
+    faces = three_axes(tuple(math.prod(checked.spacing) / step for step in checked.spacing))
+    raw_borders = _core.find_borders(three_axes(shape, 1), flat_rows, count, faces, workers)
+    borders = np.frombuffer(raw_borders, _BORDER)
+    return RegionGraph(
+        label=present,
+        size=size,
+        centroid=centroid[:, -ndim:],
+        box=box.reshape(count, 2, 3)[..., -ndim:].reshape(count, 2 * ndim),
+        mean=mean / loaded.unit + loaded.offset,
+        deviation=deviation / loaded.unit,
+        edges=borders["labels"].copy(),
+        boundary_length=borders["length"].copy(),
+    )

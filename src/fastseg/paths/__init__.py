@@ -1,0 +1,1 @@
+"""Minimal paths over a map of costs."""
