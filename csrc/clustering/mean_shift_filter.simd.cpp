@@ -41,6 +41,7 @@ class WindowBatch {
                                     (2 * reach_[1] + 1) * (reach_[2] / 32 + 1) * channels_ / 16 + 1);
     unsigned idle = kAllSlots;
     const auto iterate = [&] {
+      bound_windows();
       for (unsigned busy = ~idle & kAllSlots; busy; busy &= busy - 1) {
         sum_window(std::countr_zero(busy));
         pacer.advance(window_work);
@@ -68,10 +69,13 @@ class WindowBatch {
   float* sums(Index quantity, Index slot = 0) const {
     return &sums_[(quantity * kLanes + slot) * kLanes];
   }
+  Point pixel_in(Index slot) const { return {pixels_[0][slot], pixels_[1][slot], pixels_[2][slot]}; }
   float* mode_of(Point p) const { return modes_ + image_.grid.index(p) * channels_; }
 
   void start_window(Index slot, Point p) {
-    pixels_[slot] = p;
+    pixels_[0][slot] = std::int32_t(p.plane);
+    pixels_[1][slot] = std::int32_t(p.row);
+    pixels_[2][slot] = std::int32_t(p.column);
     iterations_[slot] = 0;
     for (int axis = 0; axis < kAxes; ++axis) center(axis)[slot] = 0;
     for (Index c = 0; c < channels_; ++c)
@@ -79,26 +83,25 @@ class WindowBatch {
   }
 
   void write_mode(Index slot) const {
-    float* mode = mode_of(pixels_[slot]);
+    float* mode = mode_of(pixel_in(slot));
     for (Index c = 0; c < channels_; ++c)
       mode[c] = float(options_.output_offset + options_.output_scale * center(kAxes + c)[slot]);
   }
 
-  struct Span {
-    Index first, last;
-  };
-  // The offsets from `pixel` that lie within `reach` of `middle`, and in the image.
-  static Span span(float middle, float reach, Index pixel, Index size) {
-    return {std::max(Index(std::ceil(middle - reach)), -pixel),
-            std::min(Index(std::floor(middle + reach)), size - 1 - pixel)};
+  // Each window's bounding box within the image, as offsets from its pixel.
+  void bound_windows() {
+    const Index sizes[] = {image_.grid.planes, image_.grid.rows, image_.grid.columns};
+    for (int axis = 0; axis < kAxes; ++axis) {
+      const Floats middle = load(center(axis));
+      const Ints pixel = load(pixels_[axis].data());
+      store(first_[axis].data(), max(-floor(reach_[axis] - middle), -pixel));
+      store(last_[axis].data(), min(floor(middle + reach_[axis]), std::int32_t(sizes[axis] - 1) - pixel));
+    }
   }
 
   [[gnu::flatten]] void sum_window(Index slot) const {
-    const Point p = pixels_[slot];
-    const Grid grid = image_.grid;
+    const Point pixel = pixel_in(slot);
     const float z = center(0)[slot], y = center(1)[slot], x = center(2)[slot];
-    const Span planes = grid.planes > 1 ? span(z, reach_[0], p.plane, grid.planes) : Span{0, 0};
-    const Span columns = span(x, reach_[2], p.column, grid.columns);
     const Index channel_stride = image_.channel_stride, row_stride = image_.row_stride;
 
     // With a constant number of channels, their sums stay in registers.
@@ -106,33 +109,37 @@ class WindowBatch {
     Floats few_sums[4]{}, count{}, sum_z{}, sum_y{}, sum_x{};
     for (Index c = 0; c < channels_ && !kFew; ++c) store(sums(kAxes + c, slot), Floats{});
 
-    for (Index plane = planes.first; plane <= planes.last; ++plane) {
-      const float dz = (float(plane) - z) * step_[0], room = radius2_ - dz * dz;
-      for (Index column = columns.first; column <= columns.last; column += kLanes) {
+    for (Index plane = first_[0][slot]; plane <= last_[0][slot]; ++plane) {
+      const float dz = (float(plane) - z) * step_[0];
+      for (Index column = first_[2][slot]; column <= last_[2][slot]; column += kLanes) {
         const Floats dx = (lane_numbers() + (float(column) - x)) * step_[2];
-        const Floats outside_x = fma(dx, dx, splat(-room));
-        // Right of the centre, and in a volume's outer planes, the disc has fewer rows.
-        const float spare = dx[0] > 0 ? -outside_x[0] : room;
-        const float reach = spare == radius2_ ? reach_[1] : std::sqrt(std::max(spare, 0.f)) / step_[1];
-        const Span rows = span(y, reach, p.row, grid.rows);
-        const float* values = image_.at(p + Point{plane, rows.first, column});
-        Floats dy = splat((float(rows.first) - y) * step_[1]), members{};
-        for (Index row = rows.first; row <= rows.last; ++row, values += row_stride, dy += step_[1]) {
+        const Floats outside_x = fma(dx, dx, splat(dz * dz - radius2_));
+        Index row = first_[1][slot], last_row = last_[1][slot];
+        if (column > first_[2][slot] || plane != 0) {  // Away from the centre, fewer rows count.
+          const float spare = dx[0] > 0 ? -outside_x[0] : radius2_ - dz * dz;
+          const float reach = std::sqrt(std::max(spare, 0.f)) / step_[1];
+          row = std::max(row, Index(std::ceil(y - reach)));
+          last_row = std::min(last_row, Index(std::floor(y + reach)));
+        }
+        const float* values = image_.at(pixel + Point{plane, row, column});
+        Floats dy = splat((float(row) - y) * step_[1]), members{};
+        for (; row <= last_row; ++row, values += row_stride, dy += step_[1]) {
           const auto difference = [&](Index c) {
             return load(values + c * channel_stride) - center(kAxes + c)[slot];
           };
           Floats outside_range = splat(-range2_);
-          for (Index c = 0; c < channels_; ++c)
+          for_each_index(channels_, [&](auto c) {
             outside_range = fma(difference(c), difference(c), outside_range);
+          });
           const Ints inside = max(fma(dy, dy, outside_x), outside_range) <= 0;
-          members = inside ? members + 1 : members;
-          sum_y = inside ? sum_y + dy : sum_y;
-          for (Index c = 0; c < channels_; ++c) {
-            Floats sum = kFew ? few_sums[c] : load(sums(kAxes + c, slot));
-            sum = inside ? sum + difference(c) : sum;
-            if constexpr (kFew) few_sums[c] = sum;
-            else store(sums(kAxes + c, slot), sum);
-          }
+          const auto add = [&](Floats sum, Floats term) { return inside ? sum + term : sum; };
+          members = add(members, splat(1.f));
+          sum_y = add(sum_y, dy);
+          for_each_index(channels_, [&](auto c) {
+            float* many_sums = sums(kAxes + c, slot);
+            if constexpr (kFew) few_sums[c] = add(few_sums[c], difference(c));
+            else store(many_sums, add(load(many_sums), difference(c)));
+          });
         }
         count += members;
         sum_x = fma(members, dx, sum_x);
@@ -142,7 +149,7 @@ class WindowBatch {
     store(sums(0, slot), sum_z);
     store(sums(1, slot), sum_y);
     store(sums(2, slot), sum_x);
-    for (Index c = 0; c < channels_ && kFew; ++c) store(sums(kAxes + c, slot), few_sums[c]);
+    if constexpr (kFew) for_each_index(channels_, [&](auto c) { store(sums(kAxes + c, slot), few_sums[c]); });
     store(sums(kAxes + channels_, slot), count);
   }
 
@@ -179,8 +186,9 @@ class WindowBatch {
   const float radius2_, range2_;
   std::array<float, kAxes> reach_;
   const Buffer<float> centers_, sums_;
-  std::array<Point, kLanes> pixels_;
-  std::array<std::int32_t, kLanes> iterations_{};
+  using PerSlot = std::array<std::int32_t, kLanes>;
+  std::array<PerSlot, kAxes> pixels_{}, first_, last_;
+  PerSlot iterations_{};
 };
 
 }  // namespace

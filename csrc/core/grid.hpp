@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <cmath>
 #include <cstdint>
 
 namespace fastseg {
@@ -36,6 +37,10 @@ constexpr Point upper(Point a, Point b) { return -lower(-a, -b); }
 // The distance between neighbouring pixels along each axis.
 struct Spacing {
   double plane = 1, row = 1, column = 1;
+
+  double length(Point offset) const {
+    return std::hypot(offset.plane * plane, offset.row * row, offset.column * column);
+  }
 };
 
 // The points from `begin` up to, and without, `end`.

@@ -116,6 +116,14 @@ inline V max(V a, V b) {
 
 inline Floats abs(Floats v) { return Floats(Ints(v) & 0x7fffffff); }
 
+inline Floats to_floats(Ints v) { return __builtin_convertvector(v, Floats); }
+
+// Rounds down.
+inline Ints floor(Floats v) {
+  const Ints toward_zero = __builtin_convertvector(v, Ints);
+  return toward_zero + (to_floats(toward_zero) > v);
+}
+
 // a * b + c, rounded once where the processor can.
 inline Floats fma(Floats a, Floats b, Floats c) {
 #if FASTSEG_X86_BYTES == 64
@@ -188,7 +196,19 @@ inline Floats widen(const std::uint8_t* from) {
 #else
   const Ints wide{from[0], from[1], from[2], from[3]};
 #endif
-  return __builtin_convertvector(wide, Floats);
+  return to_floats(wide);
+}
+
+// table[indices[i]] in each lane, for signed integers of 4 or 8 bytes.
+template <class T>
+inline Vector<T> gather(const T* table, Vector<T> indices) {
+#if FASTSEG_X86_BYTES == 64
+  if constexpr (sizeof(T) == 4)
+    return Ints(_mm512_mask_i32gather_epi32(__m512i{}, 0xffff, __m512i(indices), table, 4));
+#endif
+  return [&]<Index... Lane>(std::integer_sequence<Index, Lane...>) {
+    return Vector<T>{table[indices[Lane]]...};
+  }(std::make_integer_sequence<Index, kLanesOf<T>>());
 }
 
 // Writes 64 bytes: 1 for each set bit, lowest first, and 0 for the others.
@@ -263,6 +283,16 @@ template <Index N, class Visit>
   if constexpr (N > 0) {
     for_each_constant<N - 1>(visit);
     visit(std::integral_constant<Index, N - 1>{});
+  }
+}
+
+// Calls visit(First) ... visit(First + count - 1), with compile-time constants if `count` is one.
+template <Index First = 0, class Count, class Visit>
+[[gnu::always_inline]] inline void for_each_index(Count count, Visit&& visit) {
+  if constexpr (std::is_integral_v<Count>) {
+    for (Index i = First; i < First + count; ++i) visit(i);
+  } else {
+    for_each_constant<Count::value>([&](auto i) { visit(std::integral_constant<Index, First + i>{}); });
   }
 }
 

@@ -31,7 +31,7 @@ inline Floats log2(Floats x) {
   const Floats mantissa = Floats(Ints(x) - (exponent << 23));
   const Floats t = (mantissa - 1.f) / (mantissa + 1.f);  // The series of 2 atanh(t) / ln 2.
   const Floats series = polynomial(t * t, {0.41219858f, 0.57707802f, 0.96179669f, 2.8853901f});
-  return fma(t, series, __builtin_convertvector(exponent, Floats));
+  return fma(t, series, to_floats(exponent));
 }
 
 inline Floats pow(Floats x, float exponent) { return exp2(log2(x) * exponent); }

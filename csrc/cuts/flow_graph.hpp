@@ -45,6 +45,7 @@ class FlowGraph {
     arcs_[back] = {graph.tail(edge), there, backward};
   }
   Capacity forward_residual(Index edge) const { return arcs_[graph.forward_arc(edge)].residual; }
+  Capacity backward_residual(Index edge) const { return arcs_[graph.backward_arc(edge)].residual; }
 
   View view() const { return {&graph, graph.first_arc.data(), arcs_.data(), excess.data()}; }
 

@@ -59,7 +59,6 @@ class FlowGrid {
   std::array<Index, kMaxNeighbors> offsets;
   std::array<Capacity*, kMaxNeighbors> residual;
   Capacity* excess;
-  Capacity largest_capacity = 0;  // Of any arc, before any flow.
 
  private:
   // Node numbers, and labels up to twice as large, are 32-bit.

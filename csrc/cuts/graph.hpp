@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <vector>
 
 #include "core/buffer.hpp"
 #include "core/thread_pool.hpp"
@@ -19,6 +20,13 @@ struct Graph {
   Id head(Index edge) const { return ends[2 * edge + 1]; }
   Id forward_arc(Index edge) const { return arcs[2 * edge]; }
   Id backward_arc(Index edge) const { return arcs[2 * edge + 1]; }
+
+  // The inverse of `arcs`: for each arc, its index in `ends`. An even one leaves its edge's tail.
+  std::vector<Id> arc_ends() const {
+    std::vector<Id> inverse(2 * edges);
+    for (Id end = 0; end < 2 * edges; ++end) inverse[arcs[end]] = end;
+    return inverse;
+  }
 
   const Index nodes, edges;
   const Id* const ends;

@@ -124,7 +124,6 @@ CutValue cut_value_in(const GridCapacities& problem, Box box, const std::uint8_t
 
 template <class Capacity>
 void fill_flow_grid(Context& context, const GridCapacities& problem, FlowGrid<Capacity>& network) {
-  network.largest_capacity = static_cast<Capacity>(problem.rounding.arc_limit);
   parallel_for(context, light_bands(network.grid), [&](Box box) {
     with_number_type(problem.rounding,
                      [&]<class Number>(Number) { fill_box<Number>(problem, box, network); });

@@ -12,16 +12,6 @@
 
 FASTSEG_SIMD_BEGIN
 
-// Calls visit(1) ... visit(radius), with compile-time constants if `radius` is one.
-template <class Radius, class Visit>
-inline void for_each_tap(Radius radius, Visit&& visit) {
-  if constexpr (std::is_integral_v<Radius>) {
-    for (Index k = 1; k <= radius; ++k) visit(k);
-  } else {
-    for_each_constant<Radius::value>([&](auto k) { visit(std::integral_constant<Index, k + 1>{}); });
-  }
-}
-
 struct GradientFilter {
   Index radius;
   GaussianTaps vertical, horizontal;
@@ -123,7 +113,7 @@ class GradientStream {
     float *__restrict smoothed = smoothed_, *__restrict derived = derived_;
     for (Index x = layer - halo_, end = layer + columns_ + radius; x < end; x += kLanes) {
       Floats sum = load(rows[0] + x) * smooth[0], slope{};
-      for_each_tap(radius, [&](auto k) {
+      for_each_index<1>(radius, [&](auto k) {
         const Floats above = load(rows[-k] + x), below = load(rows[k] + x);
         sum = fma(below + above, splat(smooth[k]), sum);
         slope = fma(below - above, splat(derive[k]), slope);
@@ -137,7 +127,7 @@ class GradientStream {
     const float *smooth = filter_.horizontal.smooth.data(), *smoothed = smoothed_ + x;
     const float *derive = filter_.horizontal.derive.data(), *derived = derived_ + x;
     Response r{load(smoothed) * smooth[0], load(derived) * smooth[0], Floats{}};
-    for_each_tap(radius, [&](auto k) {
+    for_each_index<1>(radius, [&](auto k) {
       const auto [left, right] = load_either_side(smoothed, k);
       r.value = fma(right + left, splat(smooth[k]), r.value);
       r.right = fma(right - left, splat(derive[k]), r.right);

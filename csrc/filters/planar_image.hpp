@@ -25,7 +25,8 @@ class PlanarImage {
       for_each_row(box, [&](Point start) {
         load_row(image, start, box.extent().column, at(start), channel_stride, kMissing);
         for (Index c = 0; c < channels && box.end.column == grid.columns; ++c)
-          std::fill_n(at(start) + box.extent().column + c * channel_stride, kRowAlignment, kMissing);
+          std::fill_n(at(start) + box.extent().column + c * channel_stride,
+                      channel_stride - grid.columns, kMissing);
       });
     });
   }

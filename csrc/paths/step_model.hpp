@@ -44,8 +44,7 @@ struct Step {
 inline Step make_step(const CostMap& map, int neighbor) {
   const Point offset = neighbor_offset(map.neighbors, neighbor);
   const Point half{0, offset.row / 2, offset.column / 2};
-  const Spacing s = map.spacing;
-  Step step{offset, std::hypot(offset.plane * s.plane, offset.row * s.row, offset.column * s.column),
+  Step step{offset, map.spacing.length(offset),
             half != Point{}, {half, offset - half}, 0, {}};
   if (map.has_walls && !map.cut_corners) {
     for_each_point({lower(offset, {}), upper(offset, {}) + Point{1, 1, 1}}, [&](Point p) {

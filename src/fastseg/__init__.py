@@ -11,3 +11,6 @@ from fastseg.paths.backtracking import NoPathError, Path
 from fastseg.paths.search import DistanceField, distance_field, shortest_path
 from fastseg.clustering.mean_shift_filter import mean_shift_filter, mean_shift_segment
 from fastseg.labels.region_graph import RegionGraph, region_graph
+from fastseg.cuts.minimize_energy import Labeling, minimize_energy
+from fastseg.cuts.graph_cut import InteractiveCut, graph_cut
+from fastseg.cuts.refine import refine

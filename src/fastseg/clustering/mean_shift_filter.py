@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from fastseg import _core
 from fastseg._arguments import integer, number
-from fastseg._arrays import Shape, core_mask, three_axes
+from fastseg._arrays import Shape
 from fastseg._config import resolve_workers
 from fastseg._image import Image
 from fastseg._inputs import (
@@ -22,6 +22,7 @@ from fastseg._inputs import (
 )
 from fastseg.filters.row_loader import Color, LoadedImage, load_colors, load_values
 from fastseg.filters.statistics import Sample, quantile
+from fastseg.labels.components import label_similar
 from fastseg.labels.region_graph import region_graph
 from fastseg.labels.small_regions import absorb_small_regions
 
@@ -193,15 +194,7 @@ def mean_shift_segment(
         radius = range_radius * loaded.unit
 
     modes = _find_modes(loaded, shape, workers, spatial_radius=spatial_radius, range_radius=radius)
-    pieces = np.empty(shape, np.int32)
-    _core.label_similar(
-        three_axes(shape, 1),
-        modes.reshape(-1, loaded.channels),
-        _LINK_OVER_RADIUS * radius,
-        core_mask(valid),
-        pieces.reshape(-1),
-        workers,
-    )
+    pieces = label_similar(modes, _LINK_OVER_RADIUS * radius, valid, workers)
     graph = region_graph(Image(modes, -1, mask=valid), pieces - 1, workers=workers)
     regions = np.concatenate([np.zeros(1, np.int32), absorb_small_regions(graph, min_size) + 1])
     return regions[pieces]

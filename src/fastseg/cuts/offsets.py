@@ -17,7 +17,7 @@ from fastseg.cuts.capacities import Bounds, as_capacities, check_capacities
 Offset: TypeAlias = tuple[int, ...]
 ByOffset: TypeAlias = Mapping[Any, ArrayLike]
 
-_NEIGHBORHOODS = {2: (4, 8), 3: (6, 18, 26)}
+NEIGHBORHOODS = {2: (4, 8), 3: (6, 18, 26)}
 
 
 def opposite(offset: Offset) -> Offset:
@@ -31,7 +31,7 @@ def neighbor_offsets(count: int, ndim: int) -> tuple[Offset, ...]:
 
 
 def smallest_neighborhood(offsets: set[Offset], ndim: int) -> int | None:
-    fitting = (n for n in _NEIGHBORHOODS.get(ndim, ()) if offsets.issubset(neighbor_offsets(n, ndim)))
+    fitting = (n for n in NEIGHBORHOODS.get(ndim, ()) if offsets.issubset(neighbor_offsets(n, ndim)))
     return next(fitting, None)
 
 

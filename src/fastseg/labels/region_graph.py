@@ -67,6 +67,16 @@ def number_regions(
     return present, rows[labels]
 
 
+def find_borders(
+    rows: NDArray[np.int32], count: int, spacing: tuple[float, ...], workers: int
+) -> tuple[NDArray[np.int32], NDArray[np.float64]]:
+    """The sorted pairs of regions that touch, and the lengths of their borders."""
+    faces = three_axes(tuple(math.prod(spacing) / step for step in spacing))
+    raw = _core.find_borders(three_axes(rows.shape, 1), rows.reshape(-1), count, faces, workers)
+    borders = np.frombuffer(raw, _BORDER)
+    return borders["labels"].copy(), borders["length"].copy()
+
+
 def region_graph(
     image: ImageLike,
     labels: ArrayLike,
@@ -108,9 +118,7 @@ def region_graph(
     centroid = np.zeros((count, 3))
     mean, deviation = np.zeros((2, count, checked.channels))
     _core.measure_regions(loaded.core, flat_rows, size, centroid, box, mean, deviation, workers)
-    faces = three_axes(tuple(math.prod(checked.spacing) / step for step in checked.spacing))
-    raw_borders = _core.find_borders(three_axes(shape, 1), flat_rows, count, faces, workers)
-    borders = np.frombuffer(raw_borders, _BORDER)
+    edges, boundary_length = find_borders(rows, count, checked.spacing, workers)
     return RegionGraph(
         label=present,
         size=size,
@@ -118,6 +126,6 @@ def region_graph(
         box=box.reshape(count, 2, 3)[..., -ndim:].reshape(count, 2 * ndim),
         mean=mean / loaded.unit + loaded.offset,
         deviation=deviation / loaded.unit,
-        edges=borders["labels"].copy(),
-        boundary_length=borders["length"].copy(),
+        edges=edges,
+        boundary_length=boundary_length,
     )

@@ -49,9 +49,10 @@ class DistanceField:
         return follow_directions(self._steps, self._directions, index, cost, reverse=True)
 
 
-def _find_distances(
-    costs: CostMap, method: Method, sources: NDArray[np.int64], goal: int, workers: int
+def least_costs(
+    costs: CostMap, method: Method, sources: NDArray[np.int64], workers: int, goal: int = _NO_GOAL
 ) -> NDArray[np.float64]:
+    """Flat distances from flat indices. With a goal, only that one's magnitude is sure."""
     code = _METHOD_CODES[choice("method", method, _METHOD_CODES)]
     require_int32_pixels(costs.steps.shape)
     distance = np.empty(costs.values.size)
@@ -119,7 +120,7 @@ def shortest_path(
     costs = as_cost_map(cost, neighbors, cut_corners, spacing, mask, workers)
     first, last = as_point("start", start, costs.steps.shape), as_point("goal", goal, costs.steps.shape)
     sources, end = costs.indices_of("start", first), int(costs.indices_of("goal", last)[0])
-    distance = _find_distances(costs, method, sources, end, workers)
+    distance = least_costs(costs, method, sources, workers, end)
     total = abs(float(distance[end]))
     if total == math.inf:
         raise NoPathError(f"walls part {tuple(last[0].tolist())} from {tuple(first[0].tolist())}")
@@ -169,7 +170,7 @@ def distance_field(
             raise ValueError(f"sources as a mask must have shape {shape}, and a True in it")
         given = np.argwhere(given)
     indices = costs.indices_of("source", as_points("source", given, shape))
-    distance = _find_distances(costs, method, indices, _NO_GOAL, workers)
+    distance = least_costs(costs, method, indices, workers)
     directions, nearest = np.empty(distance.size, np.uint8), np.empty(distance.size, np.int32)
     costs.core.trace_field(distance, indices, directions, nearest, workers)
     return DistanceField(distance.reshape(shape), nearest.reshape(shape), directions, costs.steps)

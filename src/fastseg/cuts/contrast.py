@@ -1,0 +1,56 @@
+"""Weights between neighbours that are low where the image has an edge."""
+
+from __future__ import annotations
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from fastseg import _core
+from fastseg._arguments import choice, number
+from fastseg._arrays import Array
+from fastseg._inputs import CheckedImage
+from fastseg.cuts.offsets import NEIGHBORHOODS, Offset, neighbor_offsets
+from fastseg.filters.row_loader import LoadedImage
+from fastseg.filters.statistics import Sample, quantile
+
+# Energies are built as int32, in this many steps to a nat.
+STEPS_PER_NAT = 64
+_MAX_SMOOTHNESS = 50_000
+_DEFAULT_NEIGHBORS = {2: 8, 3: 6}
+
+
+def _typical_contrast(sample: Sample) -> float:
+    """The root mean square difference of neighbours, unmoved by a few outliers."""
+    contrasts = np.minimum(sample.contrasts, quantile(sample.contrasts, 0.998))
+    mean_square = float(np.mean(contrasts**2)) if contrasts.size else 0.0
+    return max(math.sqrt(mean_square), 0.01 * quantile(sample.spreads, 0.9), 1e-12)
+
+
+class Contrast(NamedTuple):
+    weights: dict[Offset, Array]  # int32
+    steepness: NDArray[np.float32]  # Of each pixel; about 1 where it is typical.
+
+    @classmethod
+    def of(
+        cls,
+        image: CheckedImage,
+        loaded: LoadedImage,
+        sample: Sample,
+        smoothness: float,
+        neighbors: int | None,
+        workers: int,
+    ) -> Contrast:
+        """``smoothness`` is the cost in nats of parting two equal axis neighbours."""
+        ndim = len(image.shape)
+        count = _DEFAULT_NEIGHBORS[ndim] if neighbors is None else neighbors
+        count = int(choice(f"neighbors in {ndim}-D", count, NEIGHBORHOODS[ndim]))
+        strength = STEPS_PER_NAT * number("smoothness", smoothness, maximum=_MAX_SMOOTHNESS)
+        weights = np.empty((count // 2, *image.shape), np.int32)
+        steepness = np.empty(image.shape, np.float32)
+        rows = weights.reshape(count // 2, -1)
+        typical = _typical_contrast(sample)
+        _core.contrast_weights(loaded.core, typical, strength, rows, steepness.reshape(-1), workers)
+        return cls(dict(zip(neighbor_offsets(count, ndim)[::2], weights, strict=True)), steepness)

@@ -1,0 +1,226 @@
+"""Segmentation from seeds, by graph cuts."""
+
+from __future__ import annotations
+
+import threading
+from collections.abc import Collection, Mapping
+from typing import Literal, TypeAlias
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from fastseg._arguments import choice, integer, number
+from fastseg._arrays import both
+from fastseg._config import resolve_workers
+from fastseg._inputs import (
+    ChannelAxis,
+    ImageLike,
+    SpacingLike,
+    as_image,
+    as_labels,
+    require_int32_pixels,
+)
+from fastseg.cuts.contrast import STEPS_PER_NAT, Contrast
+from fastseg.cuts.labelers import PixelLabeler, SuperpixelLabeler
+from fastseg.cuts.regional import Costs, HistogramModel, distance_prior, expected_value_costs
+from fastseg.cuts.seeds import Seeds
+from fastseg.filters.row_loader import Color, load_colors, sample_indices
+from fastseg.filters.statistics import Sample
+from fastseg.labels.components import keep_anchored_pieces
+from fastseg.labels.region_graph import number_regions
+
+Model: TypeAlias = Literal["histogram"] | Mapping[int, ArrayLike]
+Connected: TypeAlias = bool | int | Collection[int]
+
+_SMOOTHNESS = {2: 50.0, 3: 5.0}
+_PRIOR = 5.0
+_REFITS = 1
+_REFIT_SAMPLE = 1 << 17
+
+
+class InteractiveCut:
+    """A :func:`graph_cut` that follows strokes as they are added and erased.
+
+    Takes the same options. The image is read again whenever the model is fitted, so it must not
+    change meanwhile.
+
+    Examples
+    --------
+    >>> cut = fs.InteractiveCut([[10, 12, 50, 52, 90, 92]])
+    >>> cut.update([[1, 0, 1, 0, 0, 2]])
+    array([[1, 1, 1, 1, 2, 2]], dtype=int32)
+    >>> cut.update([[1, 0, 2, 2, 0, 2]])
+    array([[1, 1, 2, 2, 2, 2]], dtype=int32)
+    """
+
+    def __init__(
+        self,
+        image: ImageLike,
+        *,
+        smoothness: float | None = None,
+        model: Model = "histogram",
+        prior: float = _PRIOR,
+        refits: int = _REFITS,
+        connected: Connected = False,
+        superpixels: ArrayLike | None = None,
+        neighbors: int | None = None,
+        color: Color = "lab",
+        value_range: tuple[float, float] | None = None,
+        channel_axis: ChannelAxis = "auto",
+        spacing: SpacingLike = None,
+        mask: ArrayLike | None = None,
+        workers: int | None = None,
+    ) -> None:
+        self._model = model if isinstance(model, Mapping) else choice("model", model, ("histogram",))
+        self._prior = number("prior", prior, maximum=1000)
+        self._refits = integer("refits", refits, minimum=0, maximum=100)
+        self._connected = np.asarray(list(connected) if isinstance(connected, Collection) else connected)
+        if self._connected.size and self._connected.dtype.kind not in "biu":
+            raise TypeError(f"connected must be True, False or some labels, not {connected!r}")
+        self._workers = workers = resolve_workers(workers)
+        checked = as_image(image, channel_axis, spacing, mask)
+        require_int32_pixels(checked.shape)
+        self._regions = None
+        if superpixels is not None:
+            regions = as_labels("superpixels", superpixels, checked.shape, missing=-1)
+            self._regions = number_regions(regions, checked.mask)[1]
+            if regions.min() < 0:
+                checked = checked._replace(mask=both(checked.mask, regions >= 0))
+        self._image = checked
+        self._loaded = load_colors(checked, color, value_range, workers)
+        self._sample = Sample.of(checked, self._loaded)
+        if smoothness is None:
+            smoothness = _SMOOTHNESS[len(checked.shape)]
+        self._contrast = Contrast.of(checked, self._loaded, self._sample, smoothness, neighbors, workers)
+        self._fitted: tuple[NDArray[np.int32], PixelLabeler | SuperpixelLabeler] | None = None
+        self._lock = threading.Lock()
+
+    def update(self, seeds: ArrayLike, refit: bool = False) -> NDArray[np.int32]:
+        """Return the labels for all the seeds as they now stand.
+
+        The regional costs stay as first fitted, which is what makes a correction quick. They are
+        fitted anew if ``refit``, or if a label has come or gone; the result is then :func:`graph_cut`'s.
+        """
+        with self._lock:
+            return self._cut(seeds, refit=refit, again=True)
+
+    def _cut(self, seed_map: ArrayLike, *, refit: bool, again: bool) -> NDArray[np.int32]:
+        seeds = Seeds.of(seed_map, self._image)
+        seeds.require_two_labels()
+        fitted, self._fitted = self._fitted, None  # An interrupted call leaves nothing half done.
+        if refit or not fitted or not np.array_equal(seeds.values, fitted[0]):
+            fitted = seeds.values, self._fit(seeds)
+        classes = fitted[1].classes(seeds, again=again)
+        self._fitted = fitted
+
+        mask, rule = self._image.mask, self._connected
+        if rule.any():
+            ruled = np.isin(seeds.values, seeds.values if rule.dtype == bool else rule)
+            classes = keep_anchored_pieces(classes, seeds.pixels, ruled, mask, self._workers)
+        labels = np.append(seeds.values, np.int32(0)).take(classes, mode="wrap")
+        return labels if mask is None else np.multiply(labels, mask, out=labels)
+
+    def _fit(self, seeds: Seeds) -> PixelLabeler | SuperpixelLabeler:
+        image, workers = self._image, self._workers
+        prior: Costs | float = 0.0
+        if self._prior:
+            prior = distance_prior(image, self._contrast.steepness, seeds, workers)
+            prior *= self._prior
+
+        def labeler(costs: Costs) -> PixelLabeler | SuperpixelLabeler:
+            costs += prior
+            steps = np.multiply(costs, STEPS_PER_NAT, out=costs).astype(np.int32)
+            if self._regions is None:
+                return PixelLabeler(steps, self._contrast.weights, image.shape, image.mask, workers)
+            return SuperpixelLabeler(steps, self._contrast.weights, self._regions, workers)
+
+        if isinstance(self._model, Mapping):
+            return labeler(expected_value_costs(image, self._model, seeds))
+        histograms = HistogramModel(image, self._loaded, self._sample, seeds, workers)
+        members = None
+        for _ in range(self._refits):
+            classes = labeler(histograms.costs(members)).classes(seeds, again=False).reshape(-1)
+            pixels = sample_indices(classes.size, image.mask, _REFIT_SAMPLE)
+            members = Seeds(seeds.values, pixels, classes[pixels]).by_class()
+        return labeler(histograms.costs(members))
+
+
+def graph_cut(
+    image: ImageLike,
+    seeds: ArrayLike,
+    *,
+    smoothness: float | None = None,
+    model: Model = "histogram",
+    prior: float = _PRIOR,
+    refits: int = _REFITS,
+    connected: Connected = False,
+    superpixels: ArrayLike | None = None,
+    neighbors: int | None = None,
+    color: Color = "lab",
+    value_range: tuple[float, float] | None = None,
+    channel_axis: ChannelAxis = "auto",
+    spacing: SpacingLike = None,
+    mask: ArrayLike | None = None,
+    workers: int | None = None,
+) -> NDArray[np.int32]:
+    """Label every pixel of an image or a volume from a few strokes.
+
+    Seeds keep their labels. Each other pixel pays -log P(colour | label), and for its distance from
+    the label's seeds; neighbours pay for differing, less so across an edge. Two labels are solved
+    exactly, by one cut, and more by expansion moves.
+
+    Parameters
+    ----------
+    image : array or Image
+    seeds : int array of the image's spatial shape
+        0 where unknown, and from 2 to 256 different positive labels.
+    smoothness : float, optional
+        The cost, in nats, of parting two equal neighbours: 50 in an image and 5 in a volume.
+    model : "histogram" or mapping
+        Colour histograms of the seeds, or each label's expected value, as in ``{1: 200, 2: 40}``.
+    prior : float
+        The weight of the log of the geodesic distance. With 0, only colour and edges count.
+    refits : int
+        How often the histograms are learnt again from the result. Each takes another cut.
+    connected : bool, or one or more labels
+        Keep only the pieces that hold a seed, for all labels or for these. The others join a
+        neighbour, or get 0 if the mask leaves them none.
+    superpixels : int array, optional
+        Regions to label as wholes. One with seeds of two labels is cut by its pixels.
+    neighbors : int, optional
+        4 or 8 (default) in an image; 6 (default), 18 or 26 in a volume.
+    color, value_range, channel_axis, spacing, mask, workers
+        See docs/conventions.md.
+
+    Returns
+    -------
+    int32 array of the image's spatial shape
+        The seeds' labels, and 0 outside the mask.
+
+    References
+    ----------
+    Y. Boykov and M.-P. Jolly, "Interactive graph cuts for optimal boundary and region segmentation
+    of objects in N-D images", 2001.
+
+    Examples
+    --------
+    >>> fs.graph_cut([[10, 12, 11, 90, 92]], seeds=[[1, 0, 0, 0, 2]])
+    array([[1, 1, 1, 2, 2]], dtype=int32)
+    """
+    cut = InteractiveCut(
+        image,
+        smoothness=smoothness,
+        model=model,
+        prior=prior,
+        refits=refits,
+        connected=connected,
+        superpixels=superpixels,
+        neighbors=neighbors,
+        color=color,
+        value_range=value_range,
+        channel_axis=channel_axis,
+        spacing=spacing,
+        mask=mask,
+        workers=workers,
+    )
+    return cut._cut(seeds, refit=True, again=False)
