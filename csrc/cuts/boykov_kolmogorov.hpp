@@ -7,11 +7,13 @@
 #include <bit>
 #include <cstdint>
 #include <cstdlib>
+#include <limits>
 #include <utility>
 #include <vector>
 
 #include "core/buffer.hpp"
 #include "core/thread_pool.hpp"
+#include "cuts/graph_push_relabel.hpp"
 
 namespace fastseg {
 
@@ -27,7 +29,10 @@ class BoykovKolmogorov {
 
   explicit BoykovKolmogorov(Graph graph) : graph_(graph), nodes_(graph.size()) {}
 
-  void solve(Context& context) {
+  // The trees are fastest while their paths are short. Unless `trees_only`, push-relabel takes over
+  // the flow of a block where they turn out long, and the trees are then grown again.
+  void solve(Context& context, bool trees_only) {
+    trees_only_ = trees_only;
     has_trees_ ? repair_trees(context) : solve_in_blocks(context);
     changed_.clear();
     has_trees_ = true;
@@ -63,6 +68,7 @@ class BoykovKolmogorov {
 
     void plant_roots() {
       for (Id v = begin_; v < end_; ++v) nodes_[v] = {kRoot, 0, 0, tree_for(v), false};
+      activate_frontier(begin_, end_);
     }
 
     // Only nodes beside another tree, or beside none, have anywhere to grow.
@@ -97,7 +103,22 @@ class BoykovKolmogorov {
     }
 
     // Returns the time at the end.
-    std::uint32_t run() {
+    std::uint32_t run(Context& context, bool trees_only) {
+      if (!grow_trees(trees_only ? kEndless : kStepsPerNode * (end_ - begin_))) {
+        graph_push_relabel(context, graph_, begin_, end_);
+        active_.clear();
+        plant_roots();
+        grow_trees(kEndless);
+      }
+      return time_;
+    }
+
+   private:
+    static constexpr Index kStepsPerNode = 10;  // About what push-relabel takes for the whole job.
+    static constexpr Index kEndless = std::numeric_limits<Index>::max();
+
+    // Returns false if it takes more than the steps allowed.
+    bool grow_trees(Index allowed) {
       for (std::vector<Id> wave; !active_.empty(); wave.clear()) {
         wave.swap(active_);
         for (const Id v : wave) {
@@ -105,12 +126,12 @@ class BoykovKolmogorov {
           if (nodes_[v].tree == kSource) grow<kSource>(v);
           else if (nodes_[v].tree == kSink) grow<kSink>(v);
           pacer_.advance();
+          if (steps_ > allowed) return false;
         }
       }
-      return time_;
+      return true;
     }
 
-   private:
     static constexpr Tree other(Tree tree) { return tree == kSource ? kSink : kSource; }
     Tree tree_for(Id v) const {
       return graph_.excess(v) > 0 ? kSource : graph_.excess(v) < 0 ? kSink : kFree;
@@ -140,6 +161,7 @@ class BoykovKolmogorov {
       nodes_[v].parent = kOrphan;
       orphans_.push_back(v);
     }
+    void count_steps(Index steps) { steps_ += steps, pacer_.advance(steps); }
     void advance_time() {
       if (++time_ != 0) return;
       for (Id v = begin_; v < end_; ++v) nodes_[v].stamp = nodes_[v].depth = 0;
@@ -183,7 +205,7 @@ class BoykovKolmogorov {
       Index length = 0;
       for (Id a; (a = nodes_[v].parent) != kRoot; v = graph_.head(v, a), ++length)
         flow = std::min(flow, to_parent<T>(v, a));
-      pacer_.advance(length);
+      count_steps(length);
       return static_cast<Capacity>(std::min<std::int64_t>(flow, std::abs(graph_.excess(v))));
     }
 
@@ -238,7 +260,7 @@ class BoykovKolmogorov {
       Id top = v;
       for (; nodes_[top].stamp != time_ && nodes_[top].parent >= 0; ++steps)
         top = graph_.head(top, nodes_[top].parent);
-      pacer_.advance(steps + 1);
+      count_steps(steps + 1);
       if (nodes_[top].parent == kOrphan) return kUnrooted;
       if (nodes_[top].parent == kRoot) nodes_[top].stamp = time_;
       const std::uint32_t depth = nodes_[top].depth + steps;
@@ -252,6 +274,7 @@ class BoykovKolmogorov {
     Node* const nodes_;
     const Id begin_, end_;
     std::uint32_t time_;
+    Index steps_ = 0;
     Pacer pacer_;
     std::vector<Id> active_, orphans_, cut_loose_;
   };
@@ -268,12 +291,11 @@ class BoykovKolmogorov {
         Search search(*this, context, begin, end, std::max(times[first], times[second]));
         if (span == 1) {
           search.plant_roots();
-          search.activate_frontier(begin, end);
         } else {
           const Index seam = size * second / blocks, reach = graph_.reach();
           search.activate_frontier(std::max(begin, seam - reach), std::min(end, seam + reach));
         }
-        times[first] = search.run();
+        times[first] = search.run(context, trees_only_);
       });
     }
     time_ = times[0];
@@ -282,14 +304,14 @@ class BoykovKolmogorov {
   void repair_trees(Context& context) {
     Search search(*this, context, 0, graph_.size(), time_);
     search.replant(changed_);
-    time_ = search.run();
+    time_ = search.run(context, trees_only_);
   }
 
   const Graph graph_;
   const Buffer<Node> nodes_;
   std::vector<Id> changed_;
   std::uint32_t time_ = 0;
-  bool has_trees_ = false;
+  bool has_trees_ = false, trees_only_ = true;
 };
 
 }  // namespace fastseg

@@ -1,9 +1,10 @@
-// The residual network of a general graph.
+// The residual network of a general graph, with its solver.
 #pragma once
 
 #include <cstdint>
 
 #include "core/buffer.hpp"
+#include "cuts/boykov_kolmogorov.hpp"
 #include "cuts/graph.hpp"
 
 namespace fastseg {
@@ -37,7 +38,7 @@ class FlowGraph {
   };
 
   // The caller then sets each excess and each edge.
-  explicit FlowGraph(const Graph& shape) : graph(shape), excess(shape.nodes), arcs_(2 * shape.edges) {}
+  explicit FlowGraph(const Graph& shape) : graph(shape), excess(shape.nodes), arcs_(2 * shape.edges), trees_(view()) {}
 
   void set_edge(Index edge, Capacity forward, Capacity backward) const {
     const Id there = graph.forward_arc(edge), back = graph.backward_arc(edge);
@@ -47,13 +48,24 @@ class FlowGraph {
   Capacity forward_residual(Index edge) const { return arcs_[graph.forward_arc(edge)].residual; }
   Capacity backward_residual(Index edge) const { return arcs_[graph.backward_arc(edge)].residual; }
 
-  View view() const { return {&graph, graph.first_arc.data(), arcs_.data(), excess.data()}; }
+  void excess_changed(Index node) { trees_.excess_changed(static_cast<Id>(node)); }
+  void all_changed() { trees_.forget_trees(); }
+
+  void solve(Context& context, bool trees_only, std::uint8_t* source_side) {
+    trees_.solve(context, trees_only);
+    parallel_runs(context, graph.nodes, [&](Index begin, Index end) {
+      for (auto v = static_cast<Id>(begin); v < end; ++v) source_side[v] = trees_.on_source_side(v);
+    });
+  }
 
   const Graph& graph;
   const Buffer<std::int64_t> excess;
 
  private:
+  View view() const { return {&graph, graph.first_arc.data(), arcs_.data(), excess.data()}; }
+
   const Buffer<Arc> arcs_;
+  BoykovKolmogorov<View> trees_;
 };
 
 }  // namespace fastseg

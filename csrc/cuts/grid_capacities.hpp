@@ -17,6 +17,7 @@ struct GridCapacities {
   std::array<ArrayView, kMaxNeighbors> arcs;
   bool symmetric = true;  // An empty array then mirrors the opposite one.
   Rounding rounding;
+  bool boykov_kolmogorov = false;
 };
 
 template <class Capacity>

@@ -8,7 +8,6 @@
 
 namespace fastseg {
 
-std::unique_ptr<FlowSolver> make_grid_solver(Context& context, const GridCapacities& problem,
-                                             bool boykov_kolmogorov);
+std::unique_ptr<FlowSolver> make_grid_solver(Context& context, const GridCapacities& problem);
 
 }  // namespace fastseg

@@ -3,7 +3,6 @@
 #include <limits>
 #include <vector>
 
-#include "cuts/boykov_kolmogorov.hpp"
 #include "cuts/flow_graph.hpp"
 
 namespace fastseg {
@@ -40,7 +39,7 @@ template <class Capacity>
 class GraphSolver final : public FlowSolver {
  public:
   GraphSolver(Context& context, const GraphCapacities& problem)
-      : network(*problem.graph), trees_(network.view()) {
+      : network(*problem.graph), trees_only_(problem.boykov_kolmogorov) {
     const Rounding rounding = problem.rounding;
     parallel_pairs(context, rounding, problem.source, problem.sink, network.graph.nodes,
                    [=, this](Index v, auto source, auto sink) {
@@ -54,11 +53,7 @@ class GraphSolver final : public FlowSolver {
   }
 
   void solve(Context& context, std::uint8_t* source_side) override {
-    trees_.solve(context);
-    parallel_runs(context, network.graph.nodes, [&](Index begin, Index end) {
-      for (auto v = static_cast<Graph::Id>(begin); v < end; ++v)
-        source_side[v] = trees_.on_source_side(v);
-    });
+    network.solve(context, trees_only_, source_side);
   }
 
   FlowGraph<Capacity> network;
@@ -66,10 +61,10 @@ class GraphSolver final : public FlowSolver {
  private:
   void add_excess(Index node, std::int64_t amount) override {
     network.excess[node] += amount;
-    trees_.excess_changed(static_cast<Graph::Id>(node));
+    network.excess_changed(node);
   }
 
-  BoykovKolmogorov<typename FlowGraph<Capacity>::View> trees_;
+  const bool trees_only_;
 };
 
 // Calls visit(Capacity{}) with a type that holds an edge's capacities in both directions together.

@@ -14,6 +14,7 @@ struct GraphCapacities {
   const Graph* graph = nullptr;
   ArrayView source, sink, forward, backward;
   Rounding rounding;
+  bool boykov_kolmogorov = false;  // Alone.
 };
 
 std::unique_ptr<FlowSolver> make_graph_solver(Context& context, const GraphCapacities& problem);

@@ -7,7 +7,6 @@
 #include <algorithm>
 #include <vector>
 
-#include "cuts/boykov_kolmogorov.hpp"
 #include "cuts/flow_graph.hpp"
 #include "cuts/moves.hpp"
 #include "cuts/push_relabel.hpp"
@@ -101,8 +100,7 @@ class GraphMoveNetwork {
         weights(edge_slots, 0),
         graph_(*energy.graph),
         arc_ends_(graph_.arc_ends()),
-        network_(graph_),
-        trees_(network_.view()) {
+        network_(graph_) {
     const Rounding rounding = energy.grid.rounding;
     with_number_type(rounding, [&]<class Number>(Number) {
       for (Index e = 0; e < graph_.edges; ++e)
@@ -147,9 +145,8 @@ class GraphMoveNetwork {
   }
 
   void solve(Context& context, std::uint8_t* source_side) {
-    trees_.forget_trees();
-    trees_.solve(context);
-    for (Graph::Id v = 0; v < graph_.nodes; ++v) source_side[v] = trees_.on_source_side(v);
+    network_.all_changed();
+    network_.solve(context, false, source_side);
   }
 
   const Index site_slots, edge_slots;
@@ -168,7 +165,6 @@ class GraphMoveNetwork {
   const Graph& graph_;
   const std::vector<Graph::Id> arc_ends_;
   FlowGraph<Capacity> network_;
-  BoykovKolmogorov<typename FlowGraph<Capacity>::View> trees_;
 };
 
 FASTSEG_SIMD_END

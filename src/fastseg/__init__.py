@@ -1,16 +1,58 @@
 """Fast, exact classical image segmentation."""
 
+import importlib
+from types import ModuleType
+from typing import TYPE_CHECKING
+
+from fastseg import _core
 from fastseg._config import get_config, show_config
-from fastseg._core import VERSION as __version__
 from fastseg._image import Image
-from fastseg.edges.canny import canny
+from fastseg.clustering.mean_shift_filter import mean_shift_filter, mean_shift_segment
 from fastseg.cuts.flow import Flow
+from fastseg.cuts.graph_cut import InteractiveCut, graph_cut
 from fastseg.cuts.grid_max_flow import GridFlow, grid_max_flow
 from fastseg.cuts.max_flow import GraphFlow, max_flow
+from fastseg.cuts.minimize_energy import Labeling, minimize_energy
+from fastseg.cuts.refine import refine
+from fastseg.edges.canny import canny
+from fastseg.labels.region_graph import RegionGraph, region_graph
 from fastseg.paths.backtracking import NoPathError, Path
 from fastseg.paths.search import DistanceField, distance_field, shortest_path
-from fastseg.clustering.mean_shift_filter import mean_shift_filter, mean_shift_segment
-from fastseg.labels.region_graph import RegionGraph, region_graph
-from fastseg.cuts.minimize_energy import Labeling, minimize_energy
-from fastseg.cuts.graph_cut import InteractiveCut, graph_cut
-from fastseg.cuts.refine import refine
+
+__version__ = _core.VERSION
+
+__all__ = [
+    "DistanceField",
+    "Flow",
+    "GraphFlow",
+    "GridFlow",
+    "Image",
+    "InteractiveCut",
+    "Labeling",
+    "NoPathError",
+    "Path",
+    "RegionGraph",
+    "canny",
+    "distance_field",
+    "get_config",
+    "graph_cut",
+    "grid_max_flow",
+    "max_flow",
+    "mean_shift_filter",
+    "mean_shift_segment",
+    "minimize_energy",
+    "refine",
+    "region_graph",
+    "shortest_path",
+    "show_config",
+]
+
+if TYPE_CHECKING:
+    from fastseg import io as io
+else:
+
+    def __getattr__(name: str) -> ModuleType:
+        """Import ``fs.io`` on first use, so that ``import fastseg`` loads NumPy alone."""
+        if name == "io":
+            return importlib.import_module(f"fastseg.{name}")
+        raise AttributeError(f"module 'fastseg' has no attribute {name!r}")

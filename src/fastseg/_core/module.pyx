@@ -5,7 +5,7 @@
 include "core.pxi"
 include "filters.pxi"
 include "edges.pxi"
-include "cuts.pxi"
+include "max_flow.pxi"
 include "paths.pxi"
 include "labels.pxi"
 include "clustering.pxi"

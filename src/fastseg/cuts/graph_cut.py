@@ -32,8 +32,8 @@ from fastseg.labels.region_graph import number_regions
 Model: TypeAlias = Literal["histogram"] | Mapping[int, ArrayLike]
 Connected: TypeAlias = bool | int | Collection[int]
 
-_SMOOTHNESS = {2: 50.0, 3: 5.0}
-_PRIOR = 5.0
+_SMOOTHNESS = {2: 50.0, 3: 2.0}
+_PRIOR = 4.0
 _REFITS = 1
 _REFIT_SAMPLE = 1 << 17
 
@@ -175,7 +175,7 @@ def graph_cut(
     seeds : int array of the image's spatial shape
         0 where unknown, and from 2 to 256 different positive labels.
     smoothness : float, optional
-        The cost, in nats, of parting two equal neighbours: 50 in an image and 5 in a volume.
+        The cost, in nats, of parting two equal neighbours: 50 in an image and 2 in a volume.
     model : "histogram" or mapping
         Colour histograms of the seeds, or each label's expected value, as in ``{1: 200, 2: 40}``.
     prior : float

@@ -124,7 +124,7 @@ def _checked(
         if method == "push_relabel":
             raise ValueError("method='push_relabel' takes offsets of -1, 0 or 1 in 2-D or 3-D")
         edges, forward = as_edge_list(arrays, shape, valid)
-        arcs = GraphArcs(terminals[0].size, edges, forward, forward if symmetric else None, workers)
+        arcs = GraphArcs(terminals[0].size, edges, forward, forward if symmetric else None, method, workers)
         if valid is not None:
             terminals = np.where(valid, terminals[0], 0), np.where(valid, terminals[1], 0)
     return *terminals, arcs, valid, workers

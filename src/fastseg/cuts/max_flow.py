@@ -67,9 +67,10 @@ class GraphArcs(Arcs):
         edges: NDArray[np.int32],
         forward: Array,
         backward: Array | None,
+        method: str,
         workers: int,
     ) -> None:
-        self.count = len(edges)
+        self.count, self._bk = len(edges), method == "bk"
         self._forward = forward
         self._backward = per_edge("", 0, self.count) if backward is None else backward
         self.bounds = check_capacities("capacities", forward, None, workers)
@@ -82,7 +83,7 @@ class GraphArcs(Arcs):
     def problem(self, source: Array, sink: Array, rounding: Rounding) -> _core.GraphProblem:
         rows = (source.reshape(-1), sink.reshape(-1), self._forward, self._backward)
         from_source, to_sink, forward, backward = map(core_array, rows)
-        return _core.GraphProblem(self._graph, from_source, to_sink, forward, backward, rounding)
+        return _core.GraphProblem(self._graph, from_source, to_sink, forward, backward, rounding, self._bk)
 
 
 class _GraphNetwork(FlowNetwork):
@@ -121,7 +122,7 @@ class _GraphNetwork(FlowNetwork):
         super().__init__(
             own(as_capacities("source", source, shape)),
             own(as_capacities("sink", sink, shape)),
-            GraphArcs(shape[0], ends, forward, backward, workers),
+            GraphArcs(shape[0], ends, forward, backward, method, workers),
             None,
             workers,
         )
@@ -201,7 +202,8 @@ def max_flow(
     edge_flows : bool
         Whether to report the flow along each edge.
     method : {"auto", "bk"}
-        "bk" is Boykov-Kolmogorov alone.
+        "auto" starts with Boykov-Kolmogorov, and goes on with push-relabel if that is slow. "bk"
+        keeps to the former. The flow's value and the cut are the same.
     workers : int, optional
 
     Returns

@@ -73,7 +73,7 @@ def _start(energy: Energy, labels: Labels) -> _core.Moves:
         weights = _core.GridProblem(nothing, nothing, mask, arrays, True, rounding, False)
     else:
         values = core_array(links[1])
-        weights = _core.GraphProblem(graph, values, values, values, values, rounding)
+        weights = _core.GraphProblem(graph, values, values, values, values, rounding, False)
     return _core.Moves(
         core_array(unary, channels=True),
         weight_scale * table_scale,

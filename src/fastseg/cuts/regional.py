@@ -26,7 +26,7 @@ _BINS = _core.BINS_PER_CHANNEL
 _BLUR = 1.0  # In bins.
 _UNSEEN = 0.03  # The share of a model that is spread over all colours.
 _FLAT_STEP = 0.5  # The cost of a step on flat ground, where a typical slope adds 1.
-_SEED_SHARE = 0.5  # Of a refitted model.
+_SEED_SHARE = 0.25  # Of a refitted model.
 _MAX_COST = 30.0
 
 

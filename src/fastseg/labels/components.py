@@ -33,7 +33,7 @@ def keep_anchored_pieces(
     -1 if the mask parts it from all.
     """
     pieces = label_similar(classes[..., None].astype(np.float32), 0.0, mask, workers)
-    class_of = np.empty(int(pieces.max()) + 1, np.int32)
+    class_of = np.zeros(int(pieces.max()) + 1, np.int32)
     class_of[pieces] = classes
     settled = ~ruled[class_of]
     settled[pieces.reshape(-1)[anchors]] = True

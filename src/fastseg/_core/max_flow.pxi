@@ -14,6 +14,7 @@ cdef extern from "cuts/grid_max_flow.hpp" namespace "fastseg" nogil:
         ArrayView* arcs
         bint symmetric
         Rounding rounding
+        bint boykov_kolmogorov
 
     cdef cppclass FlowSolver:
         void solve(Context&, uint8_t* source_side) except +
@@ -21,9 +22,7 @@ cdef extern from "cuts/grid_max_flow.hpp" namespace "fastseg" nogil:
             const int64_t* nodes, const ArrayView& before, const ArrayView& after, const Rounding&
         ) except +
 
-    unique_ptr[FlowSolver] make_grid_solver(
-        Context&, const GridCapacities&, bint boykov_kolmogorov
-    ) except +
+    unique_ptr[FlowSolver] make_grid_solver(Context&, const GridCapacities&) except +
     CutValue grid_cut_value(Context&, const GridCapacities&, const uint8_t* source_side) except +
 
 
@@ -36,6 +35,7 @@ cdef extern from "cuts/max_flow.hpp" namespace "fastseg" nogil:
         const CppGraph* graph
         ArrayView source, sink, forward, backward
         Rounding rounding
+        bint boykov_kolmogorov
 
     unique_ptr[FlowSolver] make_graph_solver(Context&, const GraphCapacities&) except +
     CutValue graph_cut_value(Context&, const GraphCapacities&, const uint8_t* source_side) except +
@@ -75,10 +75,9 @@ cdef class GridProblem:
 
     cdef tuple owners
     cdef GridCapacities view
-    cdef bint boykov_kolmogorov
 
     def __cinit__(self, Array source, Array sink, Array mask, list arcs, symmetric, rounding, bk):
-        self.boykov_kolmogorov = bk
+        self.view.boykov_kolmogorov = bk
         self.owners = (source, sink, mask, *arcs)
         self.view.source = view_of(source)
         self.view.sink = view_of(sink)
@@ -94,7 +93,7 @@ cdef class GridProblem:
         cdef Network network = Network()
         configure(context, workers)
         with nogil:
-            network.solver = make_grid_solver(context, self.view, self.boykov_kolmogorov)
+            network.solver = make_grid_solver(context, self.view)
         return network
 
     def cut_value(self, const uint8_t[::1] source_side, int workers):
@@ -130,7 +129,10 @@ cdef class GraphProblem:
     cdef tuple owners
     cdef GraphCapacities view
 
-    def __cinit__(self, Graph graph, Array source, Array sink, Array forward, Array back, rounding):
+    def __cinit__(
+        self, Graph graph, Array source, Array sink, Array forward, Array back, rounding, bk
+    ):
+        self.view.boykov_kolmogorov = bk
         self.owners = (graph, source, sink, forward, back)
         self.view.graph = graph.graph.get()
         self.view.source = source.view

@@ -1,0 +1,49 @@
+"""The public data sets, from the folder that FASTSEG_DATA names."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterator
+from pathlib import Path
+
+import numpy as np
+import PIL.Image
+
+from fastseg.benchmark.workloads import EnergyProblem
+
+
+def folder() -> Path | None:
+    named = os.environ.get("FASTSEG_DATA")
+    return Path(named) if named and Path(named).is_dir() else None
+
+
+def stereo_energy(root: Path, name: str) -> EnergyProblem:
+    arrays = np.load(root / "mrf" / f"{name}.npz")
+    weights = {(0, 1): arrays["right"], (1, 0): arrays["down"]}
+    return EnergyProblem(arrays["unary"], arrays["pairwise"], weights)
+
+
+def stent(root: Path) -> np.ndarray:
+    return np.load(root / "volumes" / "stent.npz")["arr_0"]
+
+
+def aorta_strokes() -> np.ndarray:
+    """Seeds for `stent`: in each of two slices, one stroke in the aorta and two outside it."""
+    seeds = np.zeros((256, 128, 128), np.uint8)
+    for plane, row, column in ((150, 43, 74), (245, 94, 56)):
+        seeds[plane, row - 1 : row + 2, column - 6 : column + 6] = 1
+        seeds[plane, 20, 5:120] = seeds[plane, 112:115, 20:120] = 2
+    return seeds
+
+
+def scribbled_photographs(root: Path) -> Iterator[tuple[np.ndarray, np.ndarray, np.ndarray]]:
+    """Each photograph, its seeds, and its truth: 255 object, 0 background, 128 not scored."""
+    for path in sorted((root / "grabcut" / "images").iterdir()):
+        seeds, truth = (root / "grabcut" / kind / f"{path.stem}.png" for kind in ("scribbles", "truth"))
+        with PIL.Image.open(path) as a, PIL.Image.open(seeds) as b, PIL.Image.open(truth) as c:
+            yield np.array(a.convert("RGB")), np.array(b), np.array(c.convert("L"))
+
+
+def intersection_over_union(found: np.ndarray, truth: np.ndarray) -> float:
+    wanted = truth == 255
+    return float((found & wanted).sum() / ((found | wanted) & (truth != 128)).sum())

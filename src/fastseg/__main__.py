@@ -1,0 +1,3 @@
+from fastseg.cli.main import app
+
+app(prog_name="fastseg")

@@ -1,0 +1,1 @@
+"""The workloads behind ``fastseg bench``, which the suites in bench/ share."""

@@ -1,0 +1,63 @@
+"""Pictures to time on: a generated one, or the user's own at another size."""
+
+from __future__ import annotations
+
+import math
+from typing import TypeAlias
+
+import numpy as np
+import PIL.Image
+from numpy.typing import NDArray
+
+import fastseg as fs
+
+Photo: TypeAlias = NDArray[np.uint8]  # (rows, columns, 3)
+
+_ASPECT = 1.5
+_LEAVES = 2500
+
+
+def _pink_noise(shape: tuple[int, int], rng: np.random.Generator) -> NDArray[np.float32]:
+    """Equal energy in every octave, which is a photograph's 1/f spectrum. Its deviation is 1."""
+    noise = np.zeros((1, 1), np.float32)
+    for halvings in range(min(shape).bit_length() - 1, -1, -1):
+        rows, columns = (max(1, size >> halvings) for size in shape)
+        coarse = PIL.Image.fromarray(noise).resize((columns, rows), PIL.Image.Resampling.BILINEAR)
+        noise = np.asarray(coarse) + rng.standard_normal((rows, columns), np.float32)
+    return (noise - noise.mean()) / max(float(noise.std()), 1e-6)
+
+
+def generate_scene(megapixels: float, rng: int = 0) -> Photo:
+    """Overlapping discs of all sizes (the "dead leaves" model), shaded, blurred and noisy."""
+    random = np.random.default_rng(rng)
+    rows = max(2, round(math.sqrt(megapixels * 1e6 / _ASPECT)))
+    shape = rows, round(rows * _ASPECT)
+    leaves = np.zeros(shape, np.int16)
+    radii = 0.4 * rows * np.arange(1, _LEAVES) ** -0.7  # Large ones lie beneath.
+    for leaf, radius in enumerate(radii, start=1):
+        center = random.uniform(0, shape)
+        box = [slice(max(0, int(c - radius)), int(c + radius) + 1) for c in center]
+        down, across = (np.arange(n)[part] - c for n, part, c in zip(shape, box, center, strict=True))
+        leaves[*box][down[:, None] ** 2 + across**2 <= radius**2] = leaf
+    colors = random.uniform(25, 215, (_LEAVES, 1)) + random.normal(0, 16, (_LEAVES, 3))
+    roughness = random.exponential(7, _LEAVES).astype(np.float32)
+    shading = 8 * _pink_noise(shape, random) + roughness[leaves] * _pink_noise(shape, random)
+    scene = colors.astype(np.float32)[leaves] + shading[..., None]
+    for lines in (scene, scene.swapaxes(0, 1)):  # The lens.
+        lines[1:-1] = 0.6 * lines[1:-1] + 0.2 * (lines[:-2] + lines[2:])
+    scene += 1.5 * random.standard_normal(scene.shape, np.float32)
+    return np.clip(scene.round(), 0, 255).astype(np.uint8)
+
+
+def as_photo(image: fs.Image) -> Photo:
+    """Eight-bit RGB, which is what the workloads are defined on."""
+    pixels = image.pixels if image.channel_axis else np.stack([image.pixels] * 3, axis=-1)
+    if pixels.dtype == np.uint8:
+        return pixels
+    return np.asarray((pixels * (255 / max(int(pixels.max()), 1))).round(), np.uint8)
+
+
+def resized(photo: Photo, megapixels: float) -> Photo:
+    factor = math.sqrt(megapixels * 1e6 / (photo.size / 3))
+    rows, columns = (max(2, round(size * factor)) for size in photo.shape[:2])
+    return np.array(PIL.Image.fromarray(photo).resize((columns, rows), PIL.Image.Resampling.LANCZOS))

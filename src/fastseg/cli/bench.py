@@ -1,0 +1,117 @@
+"""``fastseg bench``."""
+
+from __future__ import annotations
+
+import json
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+from rich.console import Console
+from rich.progress import Progress
+from rich.table import Column, Table
+
+import fastseg as fs
+
+if TYPE_CHECKING:
+    from fastseg.benchmark.scene import Photo
+
+# What graph cuts are classically said to manage, in megapixels a second.
+_CLASSIC_RATE = 1.0
+_SECONDS_PER_CASE = 0.3
+_SMALLEST_SIDE = 16
+_SIZES = (0.001, 100)
+
+
+def _photos(image: Path | None, sizes: list[float]) -> list[Photo]:
+    from fastseg.benchmark.scene import as_photo, generate_scene, resized
+
+    if not all(_SIZES[0] <= size <= _SIZES[1] for size in sizes):
+        raise ValueError("--size is in megapixels, from {} to {}".format(*_SIZES))
+    if image is None:
+        return [generate_scene(size) for size in sizes or [1.0]]
+    photo = as_photo(fs.io.read_image(image))
+    photos = [resized(photo, size) for size in sizes] or [photo]
+    if any(min(each.shape[:2]) < _SMALLEST_SIDE for each in photos):
+        raise ValueError(f"the picture needs at least {_SMALLEST_SIDE} pixels each way to be timed")
+    return photos
+
+
+def _measure(photos: list[Photo], words: list[str], workers: int) -> list[dict[str, Any]]:
+    from fastseg.benchmark.cases import CASES, select
+    from fastseg.benchmark.timing import time_in_turns
+
+    config, rows = fs.get_config(), []
+    pairs = [(photo, case) for photo in photos for case in select(CASES, words)]
+    console = Console(stderr=True)
+    # Drawn only between cases, so that no thread competes with those being timed.
+    with Progress(console=console, transient=True, auto_refresh=False, disable=not console.is_terminal) as bar:
+        task = bar.add_task("", total=len(pairs))
+        for done, (photo, case) in enumerate(pairs):
+            bar.update(task, description=case.name, completed=done, refresh=True)
+            job = case.prepare(photo, workers)
+            (seconds,), _ = time_in_turns([job.run], seconds=_SECONDS_PER_CASE)
+            rate = job.pixels / 1e6 / seconds
+            rows.append(
+                {
+                    "name": case.name,
+                    "megapixels": job.pixels / 1e6,
+                    "seconds": seconds,
+                    "megapixels_per_second": rate,
+                    "ratio_to_classic": rate / _CLASSIC_RATE,
+                    "processor": config["processor"],
+                    "instruction_set": config["instruction set"],
+                    "workers": workers,
+                }
+            )
+    return rows
+
+
+def _print_table(rows: list[dict[str, Any]]) -> None:
+    figures = (Column(title, justify="right") for title in ("MP", "ms", "MP/s", "x classic"))
+    table = Table(Column("algorithm", no_wrap=True), *figures, box=None, pad_edge=False)
+    for row in rows:
+        table.add_row(
+            row["name"],
+            f"{row['megapixels']:.3g}",
+            f"{row['seconds'] * 1e3:.2f}",
+            f"{row['megapixels_per_second']:.1f}",
+            f"{row['ratio_to_classic']:.1f}x",
+        )
+    setup = "{processor}, {instruction_set}, threads: {workers}".format(**rows[0])
+    typer.echo(f"fastseg {fs.__version__} on {setup}\n")
+    Console().print(table)
+    typer.echo(f"\nclassic: the {_CLASSIC_RATE:g} megapixel a second that graph cuts are known for")
+
+
+def bench(
+    image: Annotated[
+        Path | None, typer.Option(help="A JPEG or PNG file to time on, not a generated scene.")
+    ] = None,
+    size: Annotated[
+        list[float] | None,
+        typer.Option(help="Megapixels; may be repeated. By default 1, or the image's own size."),
+    ] = None,
+    words: Annotated[
+        list[str] | None,
+        typer.Option("--filter", "-k", help="Only algorithms whose names contain this; may be repeated."),
+    ] = None,
+    workers: Annotated[
+        int | None, typer.Option(help="Threads. By default, one for each processor.")
+    ] = None,
+    as_json: Annotated[bool, typer.Option("--json", help="Print a JSON list.")] = False,
+) -> None:
+    """Time each algorithm, in megapixels a second.
+
+    Example: fastseg bench --image photo.jpg --size 0.5 --size 2 --filter max_flow
+    """
+    try:
+        threads = int(fs.get_config()["threads"]) if workers is None else workers
+        rows = _measure(_photos(image, size or []), words or [], threads)
+    except (OSError, ValueError, MemoryError) as error:
+        typer.echo(f"fastseg bench: {str(error) or 'out of memory'}", err=True)
+        raise typer.Exit(2) from None
+    if as_json:
+        typer.echo(json.dumps(rows, indent=2))
+    else:
+        _print_table(rows)

@@ -1,0 +1,5 @@
+"""Image files."""
+
+from fastseg.io.read import read_image
+
+__all__ = ["read_image"]

@@ -1,0 +1,51 @@
+"""A call of each public function on a colour image, for the tests of what they all promise."""
+
+import dataclasses
+
+import numpy as np
+
+import fastseg as fs
+from fastseg.benchmark import workloads
+
+
+def _tones(image, workers):
+    dark, bright, across = np.moveaxis(np.asarray(image), -1, 0)
+    return fs.grid_max_flow(dark, bright, {(0, 1): across, (1, 0): across}, workers=workers)
+
+
+def _graph(image, workers):
+    problem = workloads.irregular_graph(np.asarray(image).astype(np.uint8), 500, 20)
+    return fs.max_flow(*problem, edge_flows=True, workers=workers)
+
+
+def _energy(method):
+    return lambda image, workers: fs.minimize_energy(image, 9, method=method, max_iter=3, workers=workers)
+
+
+def _seeds(image):
+    return workloads.strokes(np.asarray(image))
+
+
+CALLS = {
+    "canny": lambda image, workers: fs.canny(image, workers=workers),
+    "mean_shift_filter": lambda image, workers: fs.mean_shift_filter(image, 3, 16, workers=workers),
+    "mean_shift_segment": lambda image, workers: fs.mean_shift_segment(image, 3, workers=workers),
+    "region_graph": lambda image, workers: fs.region_graph(image, _seeds(image), workers=workers),
+    "graph_cut": lambda image, workers: fs.graph_cut(image, _seeds(image), workers=workers),
+    "refine": lambda image, workers: fs.refine(image, image, class_axis=-1, workers=workers),
+    "distance_field": lambda image, workers: fs.distance_field(
+        np.asarray(image)[..., 0], (5, 5), workers=workers
+    ),
+    "shortest_path": lambda image, workers: fs.shortest_path(
+        np.asarray(image)[..., 0], (0, 0), np.subtract(np.shape(image)[:2], 9), workers=workers
+    ),
+    "grid_max_flow": _tones,
+    "max_flow": _graph,
+    **{method: _energy(method) for method in ("expansion", "icm", "anneal", "mean_field", "bp")},
+}
+
+
+def assert_same(first, second):
+    if dataclasses.is_dataclass(first):
+        first, second = dataclasses.asdict(first), dataclasses.asdict(second)
+    np.testing.assert_equal(first, second)

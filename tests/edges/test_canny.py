@@ -1,0 +1,121 @@
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from scipy import ndimage
+
+import fastseg as fs
+from tests.reference import canny as reference
+from tests.strategies import generators, image_shapes, maybe_mask, maybe_spacing
+
+LINE = np.zeros((16, 16), bool)
+LINE[:, 7] = True
+
+
+def assert_matches_reference(image, sigma, low, high, **options):
+    found = fs.canny(image, sigma, low=low, high=high, channel_axis=-1, **options)
+    sure, possible = (
+        reference.canny(image, sigma, low, high, slack=slack, **options) for slack in (1e-3, -1e-3)
+    )
+    assert not (sure & ~found).any()
+    assert not (found & ~possible).any()
+    return found
+
+
+@given(generators, image_shapes, st.sampled_from([0.6, 1, 1.4, 2, 5.5]), st.integers(1, 5))
+def test_matches_the_reference(rng, shape, sigma, channels):
+    image = rng.integers(256, size=(*shape, channels), dtype=np.uint8)
+    if channels == 4:
+        image = np.dstack([image, image])
+    options = {"mask": maybe_mask(rng, shape), "spacing": maybe_spacing(rng, 2)}
+    assert_matches_reference(image, sigma, 5 / sigma**2, 14 / sigma**2, **options)
+
+
+@pytest.mark.parametrize("channels", [1, 3])
+def test_matches_the_reference_across_tiles(photo, channels):
+    wide = np.tile(photo[:70, :, :channels], (1, 11, 1))
+    assert assert_matches_reference(wide, 1.4, 1, 9).sum() > 5000
+    assert assert_matches_reference(photo[..., :channels], 1.4, 0.5, 15).sum() > 3000
+
+
+def test_hysteresis_follows_a_spiral_from_one_strong_end():
+    rows, columns = np.indices((400, 400)) - 199.5
+    radius, angle = np.hypot(rows, columns), np.arctan2(rows, columns)
+    image = 20 * np.tanh(3 * np.sin(radius / 3 - angle)) * (1 + 9 * np.exp(-radius / 8))
+    assert assert_matches_reference(image[..., None], 1.4, 3, 30).sum() > 12_000
+
+
+@pytest.mark.parametrize("dtype", ["u1", "u2", "i2", "i4", "i8", "u8", "f2", "f4", "f8", ">f4", "?"])
+def test_a_step_is_one_line_in_any_dtype(step, dtype):
+    np.testing.assert_array_equal(fs.canny(step.astype(dtype)), LINE)
+    np.testing.assert_array_equal(fs.canny(step.T.astype(dtype)), LINE.T)
+
+
+@pytest.mark.parametrize("sigma", [0, 1, 2])
+@pytest.mark.parametrize("flip", [1, -1])
+def test_rounding_does_not_double_a_line(step, sigma, flip):
+    np.testing.assert_array_equal(fs.canny(step[:, ::flip] / 255, sigma), LINE)
+
+
+@pytest.mark.parametrize(
+    ("scale", "offset"), [(1e-25, 0), (1e-300, 0), (1e300, 0), (1e-3, 1e9), (np.int64(1), 2**62)]
+)
+def test_extreme_values_keep_their_edge(step, scale, offset):
+    image = step * scale + offset
+    np.testing.assert_array_equal(fs.canny(image), LINE)
+    assert fs.canny(image, high=50 * scale).any()
+    assert not fs.canny(image, high=60 * scale).any()
+
+
+@pytest.mark.parametrize("value", [0, 0.1, 200, -1e30])
+def test_a_constant_image_has_no_edges(value):
+    image = np.full((30, 30), value)
+    assert not fs.canny(image).any()
+    assert not fs.canny(image, mask=np.random.default_rng(0).random((30, 30)) < 0.7).any()
+
+
+def test_colours_of_equal_grey_have_an_edge(step):
+    image = np.where(step[..., None], (255, 0, 0), (0, 75, 0)).astype(np.uint8)
+    np.testing.assert_array_equal(fs.canny(image), LINE)
+
+
+def test_the_outline_of_the_mask_is_no_edge(step):
+    image = step + 30.1
+    image[5, 12] = np.nan
+    with pytest.raises(ValueError, match=r"\(5, 12\).*mask="):
+        fs.canny(image)
+    np.testing.assert_array_equal(fs.canny(image, mask=np.isfinite(image)), LINE)
+
+
+def test_defaults_do_not_depend_on_how_the_picture_is_stored(photo):
+    grey = photo[..., 1]
+    edges = fs.canny(grey)
+    assert 0.01 < edges.mean() < 0.12
+    opaque = np.dstack([grey, grey, grey, np.full_like(grey, 255)])
+    for stored in (grey / 255, grey * np.uint16(16), grey.astype("f4"), opaque[..., :3], opaque):
+        assert (fs.canny(stored) != edges).mean() < 1e-4
+
+
+def test_defaults_find_a_small_object_in_noise_despite_a_hot_pixel():
+    disc = np.hypot(*(np.indices((500, 500)) - 300)) < 20
+    image = np.random.default_rng(0).normal(100 + 40 * disc, 5)
+    image[50, 50] = 60000
+    edges = fs.canny(image)
+    edges[40:60, 40:60] = False
+    rim = ndimage.binary_dilation(disc, iterations=3) & ~ndimage.binary_erosion(disc, iterations=3)
+    assert edges[rim].sum() > 110
+    assert edges[~rim].sum() < 20
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"sigma": 1e9}, "sigma"),
+        ({"sigma": np.nan}, "sigma"),
+        ({"low": -1}, "low"),
+        ({"low": 5, "high": 4}, "above high"),
+    ],
+)
+def test_bad_options(step, options, message):
+    with pytest.raises(ValueError, match=message):
+        fs.canny(step, **options)

@@ -1,0 +1,58 @@
+import imagecodecs
+import numpy as np
+import PIL.Image
+import PIL.ImageOps
+import pytest
+
+import fastseg as fs
+
+
+@pytest.mark.parametrize("orientation", range(1, 9))
+@pytest.mark.parametrize("suffix", ["JPG", "png"])
+def test_orientation_is_applied(tmp_path, photo, orientation, suffix):
+    path, exif = tmp_path / f"été 1.{suffix}", PIL.Image.Exif()
+    exif[0x0112] = orientation
+    PIL.Image.fromarray(photo[:20, :30]).save(path, exif=exif)
+    with PIL.Image.open(path) as file:
+        np.testing.assert_array_equal(fs.io.read_image(path), PIL.ImageOps.exif_transpose(file))
+
+
+def test_sixteen_bits_are_kept(tmp_path):
+    (tmp_path / "a.png").write_bytes(imagecodecs.png_encode(np.full((4, 5, 3), 1000, np.uint16)))
+    assert (fs.io.read_image(tmp_path / "a.png").pixels == 1000).all()
+
+
+@pytest.mark.parametrize(("mode", "name"), [("CMYK", "a.jpg"), ("P", "a.png"), ("RGBA", "a.png")])
+def test_other_colour_modes_become_rgb(tmp_path, mode, name):
+    PIL.Image.new("RGB", (9, 8), (204, 51, 0)).convert(mode).save(tmp_path / name)
+    image = fs.io.read_image(tmp_path / name)
+    assert (image.pixels.shape, image.channel_axis, image.mask) == ((8, 9, 3), -1, None)
+    np.testing.assert_allclose(image.pixels[4, 4], (204, 51, 0), atol=3)
+
+
+def test_alpha_becomes_the_mask(tmp_path, step):
+    PIL.Image.fromarray(np.dstack([step, step])).save(tmp_path / "a.png")
+    image = fs.io.read_image(tmp_path / "a.png")
+    np.testing.assert_array_equal(image.pixels, step)
+    np.testing.assert_array_equal(image.mask, step > 0)
+    assert not fs.canny(image).any()
+
+
+@pytest.mark.parametrize("name", ["a.png", "a.jpg"])
+@pytest.mark.parametrize("kept", [0, 40, 5000])
+def test_a_truncated_file_is_named(tmp_path, photo, name, kept):
+    path = tmp_path / name
+    PIL.Image.fromarray(photo).save(path)
+    path.write_bytes(path.read_bytes()[:kept])
+    with pytest.raises(ValueError, match=name):
+        fs.io.read_image(path)
+
+
+def test_every_kind_of_png(public_data):
+    for path in sorted((public_data / "pngsuite").glob("*.png")):
+        image = fs.io.read_image(path)
+        with PIL.Image.open(path) as file:
+            assert image.pixels.shape[:2] == file.size[::-1]
+            if image.pixels.dtype == np.uint8:
+                expected = np.array(PIL.ImageOps.exif_transpose(file).convert("RGBA"))[..., :3]
+                assert (np.atleast_3d(image.pixels) == expected).all(), path.name

@@ -1,0 +1,176 @@
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+import fastseg as fs
+from tests.reference import paths as reference
+from tests.strategies import generators, maybe_spacing, shapes
+
+METHODS = ("fstar", "astar", "dijkstra")
+each_method = pytest.mark.parametrize("method", METHODS)
+
+
+@st.composite
+def problems(draw):
+    rng, shape = draw(generators), draw(shapes)
+    kinds = (rng.uniform(1, 9, shape), 10 ** rng.uniform(-4, 5, shape), rng.integers(3, size=shape))
+    cost = draw(st.sampled_from(kinds)).astype(draw(st.sampled_from(["f4", "f8"])))
+    walls = rng.random(shape) < draw(st.sampled_from([0, 0.1, 0.35]))
+    points = rng.integers(shape, size=(3, len(shape)))
+    walls[tuple(points.T)] = False
+    cost[walls] = rng.choice([np.nan, np.inf], walls.sum())
+    options = {
+        "neighbors": draw(st.sampled_from([4, 8, 16] if len(shape) == 2 else [6, 18, 26])),
+        "cut_corners": draw(st.booleans()),
+        "spacing": maybe_spacing(rng, len(shape)),
+    }
+    return cost, points, options
+
+
+def assert_is_path(path, start, goal, graph, shape, spacing):
+    assert [path.points[0].tolist(), path.points[-1].tolist()] == [list(start), list(goal)]
+    nodes = np.ravel_multi_index(path.points.T, shape)
+    steps = list(zip(nodes[:-1], nodes[1:], strict=True))
+    assert all(head in graph[tail].indices for tail, head in steps)
+    assert path.cost == pytest.approx(sum(graph[step] for step in steps), rel=1e-10)
+    moves = np.diff(path.points, axis=0) * (spacing or 1)
+    assert path.length == pytest.approx(np.linalg.norm(moves, axis=1).sum())
+
+
+@given(problems())
+def test_paths_match_scipy(problem):
+    cost, (start, goal, _), options = problem
+    graph = reference.step_graph(cost, **options)
+    expected = reference.distances(graph, cost.shape, [start])[0][tuple(goal)]
+    for method in METHODS:
+        if expected == np.inf:
+            with pytest.raises(fs.NoPathError):
+                fs.shortest_path(cost, start, goal, method=method, **options)
+        else:
+            path = fs.shortest_path(cost, start, goal, method=method, **options)
+            assert path.cost == pytest.approx(expected, rel=1e-10)
+            assert_is_path(path, start, goal, graph, cost.shape, options["spacing"])
+
+
+@given(problems(), st.integers(1, 2))
+def test_fields_match_scipy(problem, count):
+    cost, points, options = problem
+    sources, target = points[:count], tuple(points[2])
+    graph = reference.step_graph(cost, **options)
+    each = reference.distances(graph, cost.shape, sources)
+    field, other = (fs.distance_field(cost, sources, method=m, **options) for m in METHODS[::2])
+    np.testing.assert_array_equal(field.distance, other.distance)
+    np.testing.assert_allclose(field.distance, each.min(axis=0), rtol=1e-12)
+    np.testing.assert_array_equal(field.nearest < 0, np.isinf(field.distance))
+    by_nearest = np.take_along_axis(each, field.nearest[None], axis=0)[0]
+    np.testing.assert_allclose(by_nearest, field.distance, rtol=1e-12)
+    if field.nearest[target] < 0:
+        with pytest.raises(fs.NoPathError):
+            field.path_to(target)
+    else:
+        start = sources[field.nearest[target]]
+        assert_is_path(field.path_to(target), start, target, graph, cost.shape, options["spacing"])
+
+
+def test_methods_agree_across_many_tiles(photo):
+    cost = 1 + (photo[..., 0] / 25.0) ** 2
+    cost[photo[..., 2] > 190] = np.inf
+    start, goal = np.argwhere(np.isfinite(cost))[[4000, -4000]]
+    swept, heaped = (fs.distance_field(cost, start, method=m).distance for m in METHODS[::2])
+    np.testing.assert_array_equal(swept, heaped)
+    for method in METHODS:
+        assert fs.shortest_path(cost, start, goal, method=method).cost == swept[tuple(goal)]
+
+
+def wall(value):
+    cost = np.ones((7, 7))
+    cost[:, 3] = value
+    return cost
+
+
+@each_method
+@pytest.mark.parametrize("neighbors", [4, 8, 16])
+@pytest.mark.parametrize("cut_corners", [False, True])
+@pytest.mark.parametrize("value", [np.nan, np.inf])
+def test_no_step_crosses_a_wall(method, neighbors, cut_corners, value):
+    options = {"method": method, "neighbors": neighbors, "cut_corners": cut_corners}
+    with pytest.raises(fs.NoPathError):
+        fs.shortest_path(wall(value), (0, 0), (6, 6), **options)
+
+
+@each_method
+def test_a_diagonal_wall_holds_unless_corners_may_be_cut(method):
+    mask = ~np.eye(7, dtype=bool)
+    with pytest.raises(fs.NoPathError):
+        fs.shortest_path(np.ones((7, 7)), (6, 0), (0, 6), mask=mask, method=method)
+    path = fs.shortest_path(np.ones((7, 7)), (4, 3), (3, 4), mask=mask, method=method, cut_corners=True)
+    assert len(path.points) == 2
+
+
+@each_method
+def test_zero_is_free(method):
+    assert fs.shortest_path(wall(0), (0, 0), (6, 6), method=method).cost == pytest.approx(5)
+
+
+@each_method
+@pytest.mark.parametrize("value", [0, 0.5, 1])
+def test_even_ground_gives_the_straight_line(method, value):
+    cost, line = np.full((21, 21), value), [[10, column] for column in range(21)]
+    path = fs.shortest_path(cost, (10, 0), (10, 20), method=method)
+    assert (path.points.tolist(), path.cost) == (line, 20 * value)
+    assert fs.distance_field(cost, (10, 0), method=method).path_to((10, 20)).points.tolist() == line
+
+
+@each_method
+def test_float32_costs_stay_optimal_beyond_a_huge_one(method):
+    cost = np.ones((21, 30), np.float32)
+    cost[:, 3], cost[7:14, 12:18] = 1e9, 20
+    path = fs.shortest_path(cost, (10, 0), (10, 29), method=method)
+    assert (cost[tuple(path.points.T)] != 20).all()
+
+
+@pytest.mark.parametrize("dtype", ["f2", ">f4", ">i2", "u1", "i8"])
+def test_any_dtype_gives_the_same_path(dtype):
+    cost = np.random.default_rng(0).integers(1, 100, (20, 20)).astype(np.float32)
+    found, expected = (fs.shortest_path(c, (0, 0), (19, 19)) for c in (cost.astype(dtype), cost))
+    np.testing.assert_array_equal(found.points, expected.points)
+
+
+@pytest.mark.parametrize("sources", [[(4, 0), (4, 8)], [(4, 8), (4, 0)]])
+def test_a_tie_goes_to_the_first_source(sources):
+    assert (fs.distance_field(np.ones((9, 9)), sources).nearest[:, 4] == 0).all()
+
+
+def test_sources_as_a_mask():
+    mask = np.eye(5, dtype=bool)
+    assert fs.distance_field(np.ones((5, 5)), mask).nearest[mask].tolist() == [0, 1, 2, 3, 4]
+
+
+@pytest.mark.parametrize(
+    ("cost", "start", "message"),
+    [
+        (wall(-1), (0, 0), r"negative.*\(0, 3\)"),
+        (wall(-np.inf), (0, 0), "negative"),
+        (wall(1e308), (0, 0), "overflow"),
+        (wall(np.inf), (2, 3), "on a wall"),
+        (wall(1), (0, 7), "not a pixel"),
+        (wall(1), (-1, 0), "not a pixel"),
+        (wall(1), (0.5, 0), "not a pixel"),
+        (wall(1), (0, 0, 0), "2 coordinates"),
+    ],
+)
+def test_bad_input(cost, start, message):
+    with pytest.raises(ValueError, match=message):
+        fs.shortest_path(cost, start, (6, 6))
+
+
+@each_method
+@pytest.mark.parametrize("name", ["arena", "Berlin_0_512", "maze512-32-9", "random512-10-0"])
+def test_moving_ai_scenarios(public_data, name, method):
+    lines = (public_data / "movingai" / f"{name}.map").read_text().splitlines()[4:]
+    cost = np.where(np.isin([list(line) for line in lines], list(".GS")), 1, np.inf)
+    scenarios = np.loadtxt(public_data / "movingai" / f"{name}.map.scen", skiprows=1, usecols=range(4, 9))
+    for x, y, goal_x, goal_y, length in scenarios[:: len(scenarios) // 25]:
+        path = fs.shortest_path(cost, (y, x), (goal_y, goal_x), method=method)
+        assert path.cost == pytest.approx(length, rel=1e-5)

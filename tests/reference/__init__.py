@@ -1,0 +1,1 @@
+"""Slow, plain oracles in float64 NumPy and SciPy."""

@@ -1,0 +1,27 @@
+import doctest
+import re
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import fastseg as fs
+
+ROOT = Path(__file__).parent.parent
+DOCUMENTED = [name for name in fs.__all__ if ">>>" in getattr(fs, name).__doc__]
+PAGES = [path for path in (ROOT / "README.md", *ROOT.glob("docs/*.md")) if "```python" in path.read_text("utf-8")]
+
+
+@pytest.mark.parametrize("name", DOCUMENTED)
+def test_docstring(name):
+    text = getattr(fs, name).__doc__
+    example = doctest.DocTestParser().get_doctest(text, {"fs": fs, "np": np}, name, None, 0)
+    assert doctest.DocTestRunner().run(example).failed == 0
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda path: path.name)
+def test_page(page, photo):
+    """A page's examples run in order. Those under docs/ take `fs`, `np` and `photo` as given."""
+    names = {} if page.parent == ROOT else {"fs": fs, "np": np, "photo": photo}
+    for code in re.findall(r"```python\n(.*?)```", page.read_text("utf-8"), re.DOTALL):
+        exec(code, names)

@@ -1,0 +1,76 @@
+import pickle
+
+import numpy as np
+import pytest
+
+import fastseg as fs
+from tests.calls import CALLS, assert_same
+
+
+def unaligned(image):
+    raw = np.zeros(image.size * 2 + 1, np.uint8)[1:].view(np.uint16).reshape(image.shape)
+    raw[:] = image
+    return raw
+
+
+LAYOUTS = {
+    "fortran": np.asfortranarray,
+    "reversed": lambda image: image[::-1, ::-1, ::-1].copy()[::-1, ::-1, ::-1],
+    "strided": lambda image: image.repeat(2, axis=1)[:, ::2],
+    "padded": lambda image: np.dstack([image, image[..., 0]])[..., :3],
+    "big_endian": lambda image: image.astype(">u2"),
+    "unaligned": unaligned,
+}
+
+
+@pytest.mark.parametrize("layout", LAYOUTS)
+@pytest.mark.parametrize("name", CALLS)
+def test_memory_layout_does_not_matter(photo, name, layout):
+    image = photo[:45, :67]
+    assert_same(CALLS[name](LAYOUTS[layout](image), None), CALLS[name](image.copy(), None))
+
+
+@pytest.mark.parametrize("name", CALLS)
+def test_results_pickle(photo, name):
+    result = CALLS[name](photo[:20, :20], None)
+    assert_same(pickle.loads(pickle.dumps(result)), result)
+
+
+def test_dlpack(step):
+    class Tensor:
+        __dlpack__, __dlpack_device__ = step.__dlpack__, step.__dlpack_device__
+
+    np.testing.assert_array_equal(fs.canny(Tensor()), fs.canny(step))
+
+
+def test_every_way_to_give_a_mask(photo):
+    mask = photo[..., 0] > 70
+    expected = fs.canny(photo, mask=mask)
+    hidden = np.ma.array(photo, mask=np.dstack([~mask, mask & False, mask & False]))
+    upper = np.indices(mask.shape)[0] < 100
+    np.testing.assert_array_equal(fs.canny(hidden), expected)
+    np.testing.assert_array_equal(fs.canny(photo, mask=mask * np.uint8(255)), expected)
+    narrowed = fs.canny(fs.Image(photo, -1, mask=mask | upper), mask=mask | ~upper)
+    np.testing.assert_array_equal(narrowed, expected)
+
+
+@pytest.mark.parametrize(
+    ("image", "options", "error", "message"),
+    [
+        (np.zeros((6, 16, 16)), {}, ValueError, "channel_axis=None.*channel_axis=0"),
+        (np.zeros(5), {}, ValueError, "2 or 3 spatial axes"),
+        (np.zeros((0, 5)), {}, ValueError, "empty"),
+        (np.zeros((5, 5), complex), {}, TypeError, "real numbers"),
+        ("photo.png", {}, TypeError, "not str"),
+        ([[0, -np.inf]], {}, ValueError, r"\(0, 1\).*mask="),
+        (np.zeros((5, 5)), {"mask": np.ones((5, 4))}, ValueError, "mask must have"),
+        (np.zeros((5, 5)), {"spacing": (1, 1, 1)}, ValueError, "2 values"),
+        (np.zeros((5, 5)), {"spacing": (1, 0)}, ValueError, "spacing"),
+        (np.zeros((5, 5, 3)), {"channel_axis": 3}, ValueError, "channel_axis"),
+        (np.zeros((5, 5)), {"workers": 1.5}, TypeError, "workers"),
+    ],
+)
+def test_bad_images(image, options, error, message):
+    for function in (fs.canny, fs.mean_shift_segment):
+        with pytest.raises(error, match=message):
+            function(image, **options)
