@@ -39,7 +39,9 @@ def aorta_strokes() -> np.ndarray:
 def scribbled_photographs(root: Path) -> Iterator[tuple[np.ndarray, np.ndarray, np.ndarray]]:
     """Each photograph, its seeds, and its truth: 255 object, 0 background, 128 not scored."""
     for path in sorted((root / "grabcut" / "images").iterdir()):
-        seeds, truth = (root / "grabcut" / kind / f"{path.stem}.png" for kind in ("scribbles", "truth"))
+        seeds, truth = (
+            root / "grabcut" / kind / f"{path.stem}.png" for kind in ("scribbles", "truth")
+        )
         with PIL.Image.open(path) as a, PIL.Image.open(seeds) as b, PIL.Image.open(truth) as c:
             yield np.array(a.convert("RGB")), np.array(b), np.array(c.convert("L"))
 

@@ -162,11 +162,19 @@ _PEERS = {
         Peer("scikit-image", lambda data: skimage.graph.rag_mean_color(*data, 1), _regions_agree)
     ],
     "distance_field": [
-        Peer("dijkstra3d", lambda cost: dijkstra3d.distance_field(cost, _corners(cost)[0]), _distances_agree)
+        Peer(
+            "dijkstra3d",
+            lambda cost: dijkstra3d.distance_field(cost, _corners(cost)[0]),
+            _distances_agree,
+        )
     ],
     "shortest_path/fstar": [_dijkstra3d("dijkstra3d, from both ends", bidirectional=True)],
     "shortest_path/astar": [
-        Peer("pyastar2d", lambda cost: pyastar2d.astar_path(cost, *_corners(cost), True), _distances_agree),
+        Peer(
+            "pyastar2d",
+            lambda cost: pyastar2d.astar_path(cost, *_corners(cost), True),
+            _distances_agree,
+        ),
         _dijkstra3d("dijkstra3d, compass", compass=True),
     ],
     "shortest_path/dijkstra": [_dijkstra3d("dijkstra3d")],

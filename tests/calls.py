@@ -19,7 +19,9 @@ def _graph(image, workers):
 
 
 def _energy(method):
-    return lambda image, workers: fs.minimize_energy(image, 9, method=method, max_iter=3, workers=workers)
+    return lambda image, workers: fs.minimize_energy(
+        image, 9, method=method, max_iter=3, workers=workers
+    )
 
 
 def _seeds(image):

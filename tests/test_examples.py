@@ -9,7 +9,11 @@ import fastseg as fs
 
 ROOT = Path(__file__).parent.parent
 DOCUMENTED = [name for name in fs.__all__ if ">>>" in getattr(fs, name).__doc__]
-PAGES = [path for path in (ROOT / "README.md", *ROOT.glob("docs/*.md")) if "```python" in path.read_text("utf-8")]
+PAGES = [
+    path
+    for path in (ROOT / "README.md", *ROOT.glob("docs/*.md"))
+    if "```python" in path.read_text("utf-8")
+]
 
 
 @pytest.mark.parametrize("name", DOCUMENTED)

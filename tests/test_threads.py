@@ -17,7 +17,9 @@ posix_only = pytest.mark.skipif(os.name != "posix", reason="needs fork and signa
 
 def run_python(code, **environment):
     command = [sys.executable, "-W", "ignore", "-c", f"import fastseg as fs, numpy as np\n{code}"]
-    done = subprocess.run(command, env=os.environ | environment, capture_output=True, text=True, timeout=120)
+    done = subprocess.run(
+        command, env=os.environ | environment, capture_output=True, text=True, timeout=120
+    )
     return (done.stdout + done.stderr).strip()
 
 
@@ -32,7 +34,9 @@ def test_many_callers_share_the_pool(photo):
     names = ["canny", "grid_max_flow", "distance_field"] * 8
     expected = {name: CALLS[name](photo, 1) for name in set(names)}
     with ThreadPoolExecutor(6) as callers:
-        for name, result in zip(names, callers.map(lambda n: CALLS[n](photo, 3), names), strict=True):
+        for name, result in zip(
+            names, callers.map(lambda n: CALLS[n](photo, 3), names), strict=True
+        ):
             assert_same(result, expected[name])
 
 
@@ -50,11 +54,14 @@ print(os.waitstatus_to_exitcode(os.wait()[1]))
 
 
 def interrupt(call):
+    def repeat():
+        while True:
+            call()
+
     timer = threading.Timer(0.05, os.kill, (os.getpid(), signal.SIGINT))
     timer.start()
     with pytest.raises(KeyboardInterrupt):
-        while True:
-            call()
+        repeat()
     timer.join()
 
 

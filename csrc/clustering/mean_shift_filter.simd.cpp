@@ -17,7 +17,8 @@ constexpr float kSurface = 1 + 1e-5f;
 constexpr float kTether = 4;
 
 // Moves kLanes windows in step. Each sums its own rows a vector at a time; the sums of all are then
-// reduced together, and the windows shift as one vector. One that arrives makes way for a new pixel.
+// reduced together, and the windows shift as one vector. One that arrives makes way for a new
+// pixel.
 template <class Channels>
 class WindowBatch {
  public:
@@ -37,8 +38,10 @@ class WindowBatch {
 
   void run(Context& context, Box box) {
     Pacer pacer(context);
-    const Index window_work = Index(std::min<float>(2 * reach_[0] + 1, image_.grid.planes) *
-                                    (2 * reach_[1] + 1) * (reach_[2] / 32 + 1) * channels_ / 16 + 1);
+    const Index window_work =
+        Index(std::min<float>(2 * reach_[0] + 1, image_.grid.planes) * (2 * reach_[1] + 1) *
+                  (reach_[2] / 32 + 1) * channels_ / 16 +
+              1);
     unsigned idle = kAllSlots;
     const auto iterate = [&] {
       bound_windows();
@@ -69,7 +72,9 @@ class WindowBatch {
   float* sums(Index quantity, Index slot = 0) const {
     return &sums_[(quantity * kLanes + slot) * kLanes];
   }
-  Point pixel_in(Index slot) const { return {pixels_[0][slot], pixels_[1][slot], pixels_[2][slot]}; }
+  Point pixel_in(Index slot) const {
+    return {pixels_[0][slot], pixels_[1][slot], pixels_[2][slot]};
+  }
   float* mode_of(Point p) const { return modes_ + image_.grid.index(p) * channels_; }
 
   void start_window(Index slot, Point p) {
@@ -95,7 +100,8 @@ class WindowBatch {
       const Floats middle = load(center(axis));
       const Ints pixel = load(pixels_[axis].data());
       store(first_[axis].data(), max(-floor(reach_[axis] - middle), -pixel));
-      store(last_[axis].data(), min(floor(middle + reach_[axis]), std::int32_t(sizes[axis] - 1) - pixel));
+      store(last_[axis].data(),
+            min(floor(middle + reach_[axis]), std::int32_t(sizes[axis] - 1) - pixel));
     }
   }
 
@@ -137,8 +143,10 @@ class WindowBatch {
           sum_y = add(sum_y, dy);
           for_each_index(channels_, [&](auto c) {
             float* many_sums = sums(kAxes + c, slot);
-            if constexpr (kFew) few_sums[c] = add(few_sums[c], difference(c));
-            else store(many_sums, add(load(many_sums), difference(c)));
+            if constexpr (kFew)
+              few_sums[c] = add(few_sums[c], difference(c));
+            else
+              store(many_sums, add(load(many_sums), difference(c)));
           });
         }
         count += members;
@@ -149,7 +157,8 @@ class WindowBatch {
     store(sums(0, slot), sum_z);
     store(sums(1, slot), sum_y);
     store(sums(2, slot), sum_x);
-    if constexpr (kFew) for_each_index(channels_, [&](auto c) { store(sums(kAxes + c, slot), few_sums[c]); });
+    if constexpr (kFew)
+      for_each_index(channels_, [&](auto c) { store(sums(kAxes + c, slot), few_sums[c]); });
     store(sums(kAxes + channels_, slot), count);
   }
 

@@ -29,7 +29,8 @@ struct ArrayView {
   void prefetch(Point start, Index count) const {
     if (!grid.box().contains(start) || strides.column > 32) return;
     const std::uint8_t* first = at(start);
-    for (Index byte = 0; byte < count * strides.column; byte += 64) __builtin_prefetch(first + byte);
+    for (Index byte = 0; byte < count * strides.column; byte += 64)
+      __builtin_prefetch(first + byte);
   }
 };
 
@@ -61,7 +62,8 @@ decltype(auto) with_element_type(const ArrayView& array, Visit&& visit) {
 // is unrolled for the common sizes and still serves the others.
 template <Index... Likely, class Visit>
 void with_constant(Index n, Visit&& visit) {
-  const bool matched = ((n == Likely && (visit(std::integral_constant<Index, Likely>{}), 1)) || ...);
+  const bool matched =
+      ((n == Likely && (visit(std::integral_constant<Index, Likely>{}), 1)) || ...);
   if (!matched) visit(n);
 }
 
@@ -69,8 +71,10 @@ void with_constant(Index n, Visit&& visit) {
 template <Index... Possible, class Visit>
 void with_one_of(Index n, Visit&& visit) {
   with_constant<Possible...>(n, [&]<class N>(N constant) {
-    if constexpr (std::is_integral_v<N>) throw std::logic_error("no kernel for this size");
-    else visit(constant);
+    if constexpr (std::is_integral_v<N>)
+      throw std::logic_error("no kernel for this size");
+    else
+      visit(constant);
   });
 }
 

@@ -62,7 +62,8 @@ class Pacer {
 
   // `work` is in units of about one pixel visited.
   void advance(Index work = 1) {
-    if ((budget_ -= work) > 0) [[likely]] return;
+    if ((budget_ -= work) > 0) [[likely]]
+      return;
     budget_ = kWorkBetweenCheckpoints;
     context_.checkpoint();
   }

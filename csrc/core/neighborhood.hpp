@@ -17,8 +17,8 @@ constexpr bool is_volume_neighborhood(int count) { return count == 6 || count > 
 constexpr Point neighbor_offset(int count, int neighbor) {
   constexpr Point kInImage[] = {{0, 0, 1}, {0, 1, 0},  {0, 1, 1}, {0, 1, -1},
                                 {0, 1, 2}, {0, 1, -2}, {0, 2, 1}, {0, 2, -1}};
-  constexpr Point kInVolume[] = {{0, 0, 1}, {0, 1, 0},  {1, 0, 0},  {0, 1, 1},  {0, 1, -1},
-                                 {1, 0, 1}, {1, 0, -1}, {1, 1, 0},  {1, -1, 0}, {1, 1, 1},
+  constexpr Point kInVolume[] = {{0, 0, 1},  {0, 1, 0},  {1, 0, 0},  {0, 1, 1},  {0, 1, -1},
+                                 {1, 0, 1},  {1, 0, -1}, {1, 1, 0},  {1, -1, 0}, {1, 1, 1},
                                  {1, 1, -1}, {1, -1, 1}, {1, -1, -1}};
   const Point forward = (is_volume_neighborhood(count) ? kInVolume : kInImage)[neighbor / 2];
   return neighbor % 2 ? -forward : forward;

@@ -42,18 +42,22 @@
 #define FASTSEG_POP_TARGET
 #elif defined(__clang__)
 #define FASTSEG_PUSH_TARGET \
-  FASTSEG_PRAGMA(clang attribute push(__attribute__((target(FASTSEG_FEATURES))), apply_to = function))
+  FASTSEG_PRAGMA(           \
+      clang attribute push(__attribute__((target(FASTSEG_FEATURES))), apply_to = function))
 #define FASTSEG_POP_TARGET FASTSEG_PRAGMA(clang attribute pop)
 #else
-#define FASTSEG_PUSH_TARGET FASTSEG_PRAGMA(GCC push_options) FASTSEG_PRAGMA(GCC target(FASTSEG_FEATURES))
+#define FASTSEG_PUSH_TARGET \
+  FASTSEG_PRAGMA(GCC push_options) FASTSEG_PRAGMA(GCC target(FASTSEG_FEATURES))
 #define FASTSEG_POP_TARGET FASTSEG_PRAGMA(GCC pop_options)
 #endif
 
 #define FASTSEG_SIMD_BEGIN FASTSEG_PUSH_TARGET namespace fastseg::FASTSEG_ISA {
-#define FASTSEG_SIMD_END } FASTSEG_POP_TARGET
+#define FASTSEG_SIMD_END \
+  }                      \
+  FASTSEG_POP_TARGET
 
 // After FASTSEG_SIMD_END: makes this build's `name` a choice of the Kernel `fastseg::name`.
-#define FASTSEG_PROVIDE(name) \
+#define FASTSEG_PROVIDE(name)                                               \
   [[maybe_unused]] static const bool FASTSEG_NUMBERED(provided, __LINE__) = \
       fastseg::name.provide(fastseg::Isa::FASTSEG_ISA, fastseg::FASTSEG_ISA::name)
 
@@ -157,19 +161,30 @@ inline auto less_bits(V a, V b) {
   constexpr std::size_t kSize = sizeof a[0];
   using Bits = std::conditional_t<kSize == 1, std::uint64_t, unsigned>;
 #if FASTSEG_X86_BYTES == 64
-  if constexpr (std::is_same_v<V, Floats>) return Bits{_mm512_cmp_ps_mask(a, b, _CMP_LT_OQ)};
-  else if constexpr (std::is_same_v<V, Doubles>) return Bits{_mm512_cmp_pd_mask(a, b, _CMP_LT_OQ)};
-  else if constexpr (kSize == 1) return Bits{_mm512_cmplt_epi8_mask(__m512i(a), __m512i(b))};
-  else if constexpr (kSize == 4) return Bits{_mm512_cmplt_epi32_mask(__m512i(a), __m512i(b))};
-  else return Bits{_mm512_cmplt_epi64_mask(__m512i(a), __m512i(b))};
+  if constexpr (std::is_same_v<V, Floats>)
+    return Bits{_mm512_cmp_ps_mask(a, b, _CMP_LT_OQ)};
+  else if constexpr (std::is_same_v<V, Doubles>)
+    return Bits{_mm512_cmp_pd_mask(a, b, _CMP_LT_OQ)};
+  else if constexpr (kSize == 1)
+    return Bits{_mm512_cmplt_epi8_mask(__m512i(a), __m512i(b))};
+  else if constexpr (kSize == 4)
+    return Bits{_mm512_cmplt_epi32_mask(__m512i(a), __m512i(b))};
+  else
+    return Bits{_mm512_cmplt_epi64_mask(__m512i(a), __m512i(b))};
 #elif FASTSEG_X86_BYTES == 32
-  if constexpr (kSize == 1) return Bits{unsigned(_mm256_movemask_epi8(__m256i(a < b)))};
-  else if constexpr (kSize == 4) return Bits(_mm256_movemask_ps(Floats(a < b)));
-  else return Bits(_mm256_movemask_pd(Doubles(a < b)));
+  if constexpr (kSize == 1)
+    return Bits{unsigned(_mm256_movemask_epi8(__m256i(a < b)))};
+  else if constexpr (kSize == 4)
+    return Bits(_mm256_movemask_ps(Floats(a < b)));
+  else
+    return Bits(_mm256_movemask_pd(Doubles(a < b)));
 #elif FASTSEG_X86_BYTES == 16
-  if constexpr (kSize == 1) return Bits(_mm_movemask_epi8(__m128i(a < b)));
-  else if constexpr (kSize == 4) return Bits(_mm_movemask_ps(Floats(a < b)));
-  else return Bits(_mm_movemask_pd(Doubles(a < b)));
+  if constexpr (kSize == 1)
+    return Bits(_mm_movemask_epi8(__m128i(a < b)));
+  else if constexpr (kSize == 4)
+    return Bits(_mm_movemask_ps(Floats(a < b)));
+  else
+    return Bits(_mm_movemask_pd(Doubles(a < b)));
 #else
   const auto less = a < b;
   Bits bits = 0;
@@ -232,11 +247,14 @@ inline V slice(V a, V b) {
   }(std::make_integer_sequence<Index, sizeof a / sizeof a[0]>());
 }
 
-// Lane i of the result is lane i + Shift of `v`, or of `beyond`, the vector next to it on that side.
+// Lane i of the result is lane i + Shift of `v`, or of `beyond`, the vector next to it on that
+// side.
 template <Index Shift, class V>
 inline V look(V v, V beyond) {
-  if constexpr (Shift >= 0) return slice<Shift>(v, beyond);
-  else return slice<Index{sizeof v / sizeof v[0]} + Shift>(beyond, v);
+  if constexpr (Shift >= 0)
+    return slice<Shift>(v, beyond);
+  else
+    return slice<Index{sizeof v / sizeof v[0]} + Shift>(beyond, v);
 }
 
 // Lane i of the result is the sum of the i-th of the `Count` vectors, or of kLanes, at `from`.
@@ -292,7 +310,8 @@ template <Index First = 0, class Count, class Visit>
   if constexpr (std::is_integral_v<Count>) {
     for (Index i = First; i < First + count; ++i) visit(i);
   } else {
-    for_each_constant<Count::value>([&](auto i) { visit(std::integral_constant<Index, First + i>{}); });
+    for_each_constant<Count::value>(
+        [&](auto i) { visit(std::integral_constant<Index, First + i>{}); });
   }
 }
 

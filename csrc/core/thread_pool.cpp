@@ -47,7 +47,7 @@ struct Job {
   Context& context;
   const std::function<void(Index)>& task;
   std::vector<Share> shares;
-  std::size_t seated = 1;  // Threads that have joined, the caller first. Guarded by the pool.
+  std::size_t seated = 1;        // Threads that have joined, the caller first. Guarded by the pool.
   std::atomic<int> helpers = 0;  // Those still at work.
   std::atomic<bool> failed = false;
   std::exception_ptr error = nullptr;

@@ -33,8 +33,10 @@ class MessagePasser {
   std::int32_t choose(Index site, const std::int32_t* labels) {
     std::copy_n(field_.unary(site), count_, belief_.data());
     field_.for_each_link(site, [&](Link link) {
-      if (link.neighbor > site) add_to_belief(1, message(link));
-      else add_to_belief(link.weight, field_.costs_beside(link.is_tail, labels[link.neighbor]));
+      if (link.neighbor > site)
+        add_to_belief(1, message(link));
+      else
+        add_to_belief(link.weight, field_.costs_beside(link.is_tail, labels[link.neighbor]));
     });
     return static_cast<std::int32_t>(std::ranges::min_element(belief_) - belief_.begin());
   }
@@ -75,11 +77,12 @@ class MessagePasser {
 
   // Returns what was taken off the message to keep it small.
   double send(Link link, double share) {
-    double *__restrict out = message(link), *__restrict offer = offer_.data();
+    double* __restrict out = message(link), * __restrict offer = offer_.data();
     for (Index l = 0; l < count_; ++l) offer[l] = share * belief_[l] - out[l];
     const double floor = least(offer_);
     if (field_.potts >= 0) {
-      for (Index l = 0; l < count_; ++l) out[l] = std::min(offer[l] - floor, link.weight * field_.potts);
+      for (Index l = 0; l < count_; ++l)
+        out[l] = std::min(offer[l] - floor, link.weight * field_.potts);
       return floor;
     }
     const double* table = &tables_[!link.is_tail * count_ * stride_];

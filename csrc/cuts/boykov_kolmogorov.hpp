@@ -123,8 +123,10 @@ class BoykovKolmogorov {
         wave.swap(active_);
         for (const Id v : wave) {
           nodes_[v].active = false;
-          if (nodes_[v].tree == kSource) grow<kSource>(v);
-          else if (nodes_[v].tree == kSink) grow<kSink>(v);
+          if (nodes_[v].tree == kSource)
+            grow<kSource>(v);
+          else if (nodes_[v].tree == kSink)
+            grow<kSink>(v);
           pacer_.advance();
           if (steps_ > allowed) return false;
         }
@@ -239,8 +241,10 @@ class BoykovKolmogorov {
         if (nodes_[u].tree != T || to_parent<T>(v, a) == 0) return;
         if (const std::uint32_t depth = depth_of(u); depth < least) least = depth, parent = a;
       });
-      if (parent == kOrphan) leave_tree<T>(v);
-      else nodes_[v] = {parent, time_, least + 1, T, nodes_[v].active};
+      if (parent == kOrphan)
+        leave_tree<T>(v);
+      else
+        nodes_[v] = {parent, time_, least + 1, T, nodes_[v].active};
     }
 
     template <Tree T>
@@ -281,7 +285,8 @@ class BoykovKolmogorov {
 
   // The blocks depend on the graph alone, so the flow is the same on any number of threads.
   void solve_in_blocks(Context& context) {
-    const Index size = graph_.size(), smallest = std::max<Index>(1 << 15, 32 * graph_.typical_reach());
+    const Index size = graph_.size(),
+                smallest = std::max<Index>(1 << 15, 32 * graph_.typical_reach());
     const Index blocks = std::bit_floor<std::uint64_t>(std::clamp<Index>(size / smallest, 1, 64));
     std::vector<std::uint32_t> times(blocks);
     for (Index span = 1; span <= blocks; span *= 2) {

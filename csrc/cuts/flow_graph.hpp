@@ -38,7 +38,8 @@ class FlowGraph {
   };
 
   // The caller then sets each excess and each edge.
-  explicit FlowGraph(const Graph& shape) : graph(shape), excess(shape.nodes), arcs_(2 * shape.edges), trees_(view()) {}
+  explicit FlowGraph(const Graph& shape)
+      : graph(shape), excess(shape.nodes), arcs_(2 * shape.edges), trees_(view()) {}
 
   void set_edge(Index edge, Capacity forward, Capacity backward) const {
     const Id there = graph.forward_arc(edge), back = graph.backward_arc(edge);

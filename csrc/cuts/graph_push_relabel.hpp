@@ -19,7 +19,12 @@ class GraphPushRelabel {
   using Id = std::int32_t;
 
   GraphPushRelabel(Context& context, Graph graph, Id begin, Id end)
-      : graph_(graph), begin_(begin), size_(end - begin), labels_(size_ + 1, 0), queue_(size_), pacer_(context) {
+      : graph_(graph),
+        begin_(begin),
+        size_(end - begin),
+        labels_(size_ + 1, 0),
+        queue_(size_),
+        pacer_(context) {
     labels_[size_] = kOutside;
   }
 
@@ -37,7 +42,8 @@ class GraphPushRelabel {
 
  private:
   // Labels above any distance.
-  static constexpr Id kOutside = std::numeric_limits<Id>::max(), kCutOff = kOutside - 1, kUnknown = kOutside - 2;
+  static constexpr Id kOutside = std::numeric_limits<Id>::max(), kCutOff = kOutside - 1,
+                      kUnknown = kOutside - 2;
 
   // All nodes beyond the range share a last entry.
   Id& label(Id v) const { return labels_[std::min<std::uint32_t>(v - begin_, size_)]; }
@@ -49,7 +55,8 @@ class GraphPushRelabel {
   // Finds exact labels by a search from the deficits. Returns how many nodes got a new one.
   Index relabel_all() {
     Index end = 0;
-    for (Id v = begin_; v < begin_ + size_; ++v) label(v) = surplus(v) < 0 ? 0 : label(v) == kCutOff ? kCutOff : kUnknown;
+    for (Id v = begin_; v < begin_ + size_; ++v)
+      label(v) = surplus(v) < 0 ? 0 : label(v) == kCutOff ? kCutOff : kUnknown;
     // The first step is taken from the other side, as deficits are often most of the graph.
     for (Id v = begin_; v < begin_ + size_; ++v, pacer_.advance()) {
       if (label(v) != kUnknown) continue;
@@ -115,9 +122,12 @@ void graph_push_relabel(Context& context, Graph graph, std::int32_t begin, std::
   const bool seeds_only = 2 * with_terminal <= end - begin;
   for (std::int32_t v = begin; v < end && seeds_only; ++v)
     for (auto a = graph.first_arc(v); graph.excess(v) != 0 && a < graph.end_arc(v); ++a)
-      if (const auto u = graph.head(v, a); u >= begin && u < end && graph.excess(u) == 0) by_outline += graph.excess(v) > 0 ? 1 : -1;
-  if ((seeds_only ? by_outline : by_area) > 0) GraphPushRelabel<Graph, true>(context, graph, begin, end).run();
-  else GraphPushRelabel<Graph, false>(context, graph, begin, end).run();
+      if (const auto u = graph.head(v, a); u >= begin && u < end && graph.excess(u) == 0)
+        by_outline += graph.excess(v) > 0 ? 1 : -1;
+  if ((seeds_only ? by_outline : by_area) > 0)
+    GraphPushRelabel<Graph, true>(context, graph, begin, end).run();
+  else
+    GraphPushRelabel<Graph, false>(context, graph, begin, end).run();
 }
 
 }  // namespace fastseg

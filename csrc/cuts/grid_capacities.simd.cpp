@@ -65,10 +65,12 @@ struct Direction {
 template <class Number, class Capacity>
 void fill_box(const GridCapacities& problem, Box box, FlowGrid<Capacity>& network) {
   const Rounding rounding = problem.rounding;
-  for_each_terminal_run<Number>(problem, box, [&](Point start, Index count, auto source, auto sink) {
-    Capacity* __restrict excess = network.excess + network.node(start);
-    for (Index i = 0; i < count; ++i) excess[i] = rounding.terminal<Capacity>(source[i], sink[i]);
-  });
+  for_each_terminal_run<Number>(
+      problem, box, [&](Point start, Index count, auto source, auto sink) {
+        Capacity* __restrict excess = network.excess + network.node(start);
+        for (Index i = 0; i < count; ++i)
+          excess[i] = rounding.terminal<Capacity>(source[i], sink[i]);
+      });
   for (int k = 0; k < network.arcs; ++k) {
     const Direction arcs(problem, k, box);
     for_each_row(box, [&](Point start) {
@@ -90,15 +92,16 @@ template <class Number>
 CutValue cut_value_in(const GridCapacities& problem, Box box, const std::uint8_t* source_side) {
   const Grid grid = problem.source.grid;
   CutValue total;
-  for_each_terminal_run<Number>(problem, box, [&](Point start, Index count, auto source, auto sink) {
-    const std::uint8_t* side = source_side + grid.index(start);
-    CutValue run;
-    for (Index i = 0; i < count; ++i) {
-      const Number to_sink = sink[i], from_source = source[i];
-      run.add(side[i] ? to_sink : from_source);
-    }
-    total.add(run);
-  });
+  for_each_terminal_run<Number>(problem, box,
+                                [&](Point start, Index count, auto source, auto sink) {
+                                  const std::uint8_t* side = source_side + grid.index(start);
+                                  CutValue run;
+                                  for (Index i = 0; i < count; ++i) {
+                                    const Number to_sink = sink[i], from_source = source[i];
+                                    run.add(side[i] ? to_sink : from_source);
+                                  }
+                                  total.add(run);
+                                });
   for (int k = 0; k < problem.neighbors; ++k) {
     const Direction arcs(problem, k, box);
     const auto add_arc = [&](Point p) {

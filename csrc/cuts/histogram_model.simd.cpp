@@ -18,11 +18,13 @@ void histogram_bins(Context& context, const ImageView& image, const float* lowes
     for_each_row(box, [&](Point start) {
       load_row(image, start, count, values.data(), stride, 0);
       for (Index c = 0; c < image.channels(); ++c) {
-        std::uint16_t* __restrict out = bins + c / kChannelsPerHistogram * grid.size() + grid.index(start);
+        std::uint16_t* __restrict out =
+            bins + c / kChannelsPerHistogram * grid.size() + grid.index(start);
         const float *row = &values[c * stride], low = lowest[c], per_unit = 1 / widths[c];
         const int carry = c % kChannelsPerHistogram ? kBinsPerChannel : 0;
         for (Index x = 0; x < count; ++x) {
-          const float bin = std::min(std::max(0.f, (row[x] - low) * per_unit), kBinsPerChannel - 1.f);
+          const float bin =
+              std::min(std::max(0.f, (row[x] - low) * per_unit), kBinsPerChannel - 1.f);
           out[x] = static_cast<std::uint16_t>(out[x] * carry + static_cast<int>(bin));
         }
       }

@@ -22,8 +22,10 @@ class SiteCosts {
   void given_labels(Index site, const std::int32_t* labels) {
     std::copy_n(field_.unary(site), count_, costs_.data());
     field_.for_each_link(site, [&](Link link) {
-      if (field_.potts >= 0) costs_[labels[link.neighbor]] -= link.weight * field_.potts;
-      else add(costs_.data(), link.weight, field_.costs_beside(link.is_tail, labels[link.neighbor]));
+      if (field_.potts >= 0)
+        costs_[labels[link.neighbor]] -= link.weight * field_.potts;
+      else
+        add(costs_.data(), link.weight, field_.costs_beside(link.is_tail, labels[link.neighbor]));
     });
   }
 
@@ -34,8 +36,10 @@ class SiteCosts {
     std::fill_n(pooled, 2 * count_, 0);
     field_.for_each_link(site, [&](Link link) {
       const double* belief = marginals + link.neighbor * count_;
-      if (field_.potts >= 0) add(costs, -link.weight * field_.potts, belief);
-      else add(pooled + link.is_tail * count_, link.weight, belief);
+      if (field_.potts >= 0)
+        add(costs, -link.weight * field_.potts, belief);
+      else
+        add(pooled + link.is_tail * count_, link.weight, belief);
     });
     for (Index i = 0; i < 2 * count_ && field_.potts < 0; ++i)
       if (pooled[i] > 0) add(costs, pooled[i], field_.costs_beside(i >= count_, i % count_));
@@ -127,7 +131,8 @@ double mean_field_sweep(Context& context, const RandomField& field, double tempe
     const double* probabilities = costs.probabilities(temperature);
     double change = 0, *belief = marginals + site * field.labels;
     for (Index l = 0; l < field.labels; ++l)
-      change = std::max(change, std::abs(probabilities[l] - std::exchange(belief[l], probabilities[l])));
+      change =
+          std::max(change, std::abs(probabilities[l] - std::exchange(belief[l], probabilities[l])));
     return change;
   });
 }

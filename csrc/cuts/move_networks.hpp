@@ -1,4 +1,5 @@
-// The networks on which moves are cut: one for grids and one for general graphs, with one interface.
+// The networks on which moves are cut: one for grids and one for general graphs, with one
+// interface.
 //
 // Sites and edges have slots in arrays of `site_slots` and `edge_slots` values. Both are visited a
 // vector of slots at a time, in parallel; slots that stand for nothing have a weight of 0.

@@ -101,7 +101,8 @@ class CutMoves final : public MoveMaker {
     network_.solve(context, chosen_.data());
     network_.read_edges(context, [=](Index edge, Residuals<Capacity> left) {
       const Values imbalance = left.backward - left.forward;
-      store(imbalances + edge, left.backward + left.forward > 0 ? imbalance : load(imbalances + edge));
+      store(imbalances + edge,
+            left.backward + left.forward > 0 ? imbalance : load(imbalances + edge));
     });
     return apply(context, move);
   }
@@ -139,7 +140,7 @@ class CutMoves final : public MoveMaker {
         const std::uint8_t* __restrict chosen = &chosen_[sites_.index(start)];
         const Capacity* __restrict first = unary(move.first) + slot;
         const Capacity* __restrict second = unary(std::max<Capacity>(move.second, 0)) + slot;
-        Capacity *__restrict labels = &labels_[slot], *__restrict current = &current_[slot];
+        Capacity* __restrict labels = &labels_[slot], * __restrict current = &current_[slot];
         Capacity changed = 0;
         for (Index i = 0; i < count; ++i) {
           const Capacity on = move.on(labels[i]), off = move.off(labels[i]);
@@ -168,7 +169,8 @@ template <class Capacity>
 std::unique_ptr<MoveMaker> make_for(Context& context, const MoveEnergy& energy,
                                     const std::int32_t* labels) {
   if (energy.graph)
-    return std::make_unique<CutMoves<Capacity, GraphMoveNetwork<Capacity>>>(context, energy, labels);
+    return std::make_unique<CutMoves<Capacity, GraphMoveNetwork<Capacity>>>(context, energy,
+                                                                            labels);
   return std::make_unique<CutMoves<Capacity, GridMoveNetwork<Capacity>>>(context, energy, labels);
 }
 

@@ -84,10 +84,12 @@ class PushRelabel {
   }
 
   // The same for those with a raised flag, a row at a time, in either direction.
-  Index for_each_flagged(Box tile, const Buffer<std::int8_t>& flags, bool upward, auto&& visit) const {
+  Index for_each_flagged(Box tile, const Buffer<std::int8_t>& flags, bool upward,
+                         auto&& visit) const {
     const Point extent = tile.extent();
     const Index sign = upward ? -1 : 1;
-    const Point first = upward ? tile.begin + Point{extent.plane - 1, extent.row - 1, 0} : tile.begin;
+    const Point first =
+        upward ? tile.begin + Point{extent.plane - 1, extent.row - 1, 0} : tile.begin;
     Index visits = 0;
     for (Index plane = 0; plane < extent.plane; ++plane) {
       const Point start = first + Point{sign * plane, 0, 0};
@@ -147,15 +149,16 @@ class PushRelabel {
     });
     if (2 * with_terminal > network_.grid.size()) return by_area > 0;
     return 0 < sum_over_tiles([&](Box tile) {
-      Index sum = 0;
-      for_each_vector(tile, [&](Index node, Index) {
-        for (int k = 0; k < Arcs; ++k)
-          sum += balance(load(network_.excess + node),
-                         less_bits(Values{}, load(network_.residual[k] + node)) &
-                             ~nonzero_bits(load(network_.excess + node + steps_.offsets[k])));
-      });
-      return sum;
-    });
+             Index sum = 0;
+             for_each_vector(tile, [&](Index node, Index) {
+               for (int k = 0; k < Arcs; ++k)
+                 sum +=
+                     balance(load(network_.excess + node),
+                             less_bits(Values{}, load(network_.residual[k] + node)) &
+                                 ~nonzero_bits(load(network_.excess + node + steps_.offsets[k])));
+             });
+             return sum;
+           });
   }
 
   // Forgets a vector's labels. It is unsettled if some node's label is yet to be found.
@@ -190,7 +193,8 @@ class PushRelabel {
   Index spread_labels() {
     Index work = 0;
     for (rounds_.enlist_all(); !rounds_.empty();)
-      work += run_round(stale_, kRelaxSweeps, [](const Steps& steps, Cursor at, Index) { steps.relax(at); });
+      work += run_round(stale_, kRelaxSweeps,
+                        [](const Steps& steps, Cursor at, Index) { steps.relax(at); });
     return work;
   }
 
@@ -211,10 +215,11 @@ class PushRelabel {
     Index budget = relabel_work + vectors_.size() / 16;
     std::int8_t* unsettled = unsettled_.data();
     for (rounds_.enlist_all(); !rounds_.empty() && budget > 0;)
-      budget -= run_round(active_, kDischargeSweeps, [=](const Steps& steps, Cursor at, Index flag) {
-        unsettled[flag] = 1;
-        steps.discharge(at);
-      });
+      budget -=
+          run_round(active_, kDischargeSweeps, [=](const Steps& steps, Cursor at, Index flag) {
+            unsettled[flag] = 1;
+            steps.discharge(at);
+          });
   }
 
   // Writes the cut, and swaps the terminals back.

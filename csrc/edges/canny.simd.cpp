@@ -66,7 +66,8 @@ class GradientWindow {
       return word;
     };
     const auto over = [&](float threshold) {
-      return word_of([&](Index x) { return less_bits(splat(threshold), load(here.magnitude + x)); });
+      return word_of(
+          [&](Index x) { return less_bits(splat(threshold), load(here.magnitude + x)); });
     };
     Word candidates = over(below_low);
     if (candidates) {
@@ -129,7 +130,8 @@ float canny_threshold(Context& context, const ImageView& image, double sigma) {
     GradientStream stream(image, filter, 0, grid.columns);
     const Buffer<float> row(3 * stride);
     for (Index i = task * rows_per_task; i < std::min(rows, (task + 1) * rows_per_task); ++i) {
-      stream.compute((2 * i + 1) * grid.rows / (2 * rows), {&row[0], &row[stride], &row[2 * stride]});
+      stream.compute((2 * i + 1) * grid.rows / (2 * rows),
+                     {&row[0], &row[stride], &row[2 * stride]});
       for (Index x = i % step, slot = i * per_row; x < grid.columns; x += step, ++slot)
         magnitudes[slot] = row[x], roughness[slot] = stream.roughness(x);
     }

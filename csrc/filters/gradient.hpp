@@ -55,8 +55,10 @@ class GradientStream {
     slide_window_to(row);
     with_constant<4, 5, 7>(filter_.radius, [&](auto radius) {
       for (Index layer = 0; layer < layers_; ++layer) filter_vertically(radius, layer * stride_);
-      if (image_.mask) combine<true>(radius, out);
-      else combine<false>(radius, out);
+      if (image_.mask)
+        combine<true>(radius, out);
+      else
+        combine<false>(radius, out);
     });
   }
 
@@ -110,7 +112,7 @@ class GradientStream {
     const float* const* __restrict rows = window_.data() + radius;
     const float* __restrict smooth = filter_.vertical.smooth.data();
     const float* __restrict derive = filter_.vertical.derive.data();
-    float *__restrict smoothed = smoothed_, *__restrict derived = derived_;
+    float* __restrict smoothed = smoothed_, * __restrict derived = derived_;
     for (Index x = layer - halo_, end = layer + columns_ + radius; x < end; x += kLanes) {
       Floats sum = load(rows[0] + x) * smooth[0], slope{};
       for_each_index<1>(radius, [&](auto k) {

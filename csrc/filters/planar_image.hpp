@@ -32,7 +32,9 @@ class PlanarImage {
   }
 
   // The pixel's first channel.
-  float* at(Point p) const { return &values_[(p.plane * grid.rows + p.row) * row_stride + p.column]; }
+  float* at(Point p) const {
+    return &values_[(p.plane * grid.rows + p.row) * row_stride + p.column];
+  }
 
   const Grid grid;
   const Index channels, channel_stride, row_stride;

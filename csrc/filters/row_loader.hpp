@@ -12,7 +12,7 @@ inline constexpr Index kRowAlignment = 16;
 // Pixels, and how to turn them into the values that kernels see: (pixel - offset) * scale.
 struct ImageView {
   ArrayView pixels;
-  ArrayView mask;  // Bytes, non-zero where valid; or empty.
+  ArrayView mask;   // Bytes, non-zero where valid; or empty.
   Spacing spacing;  // The finest axis has 1.
   double offset = 0, scale = 1;
   // Takes the first three values for sRGB in 0..1 and gives CIELAB; multiplies others by 100.
@@ -23,8 +23,8 @@ struct ImageView {
   bool is_valid(Point p) const { return !mask || *mask.at(p); }
 };
 
-// Writes channel c of `count` pixels from `start` on to out[c * stride ...], and `missing` for those
-// outside the mask. It may also overwrite the rest of each row's last kRowAlignment floats.
+// Writes channel c of `count` pixels from `start` on to out[c * stride ...], and `missing` for
+// those outside the mask. It may also overwrite the rest of each row's last kRowAlignment floats.
 inline Kernel<void(const ImageView& image, Point start, Index count, float* out, Index stride,
                    float missing)>
     load_row;

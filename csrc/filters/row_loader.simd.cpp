@@ -29,7 +29,8 @@ void convert(const ImageView& image, const std::uint8_t* from, Index step, Index
   });
 }
 
-// Interleaved pixels are converted as one run and then dealt out, which keeps both steps in vectors.
+// Interleaved pixels are converted as one run and then dealt out, which keeps both steps in
+// vectors.
 template <class T, Index PerPixel>
 void convert_interleaved(const ImageView& image, Point start, Index count, float* __restrict out,
                          Index stride) {

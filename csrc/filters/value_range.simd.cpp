@@ -89,7 +89,8 @@ ValueRange range_in(const ArrayView& array, const ArrayView& mask, Box box) {
     if (!mask && array.channel_stride == kSize && step == array.channels * kSize)
       return finder.add_run(array.at(start), count * array.channels);
     for (Index c = 0; c < array.channels; ++c) {
-      if (!mask && step == kSize) finder.add_run(array.at(start, c), count);
+      if (!mask && step == kSize)
+        finder.add_run(array.at(start, c), count);
       else
         finder.add_scattered(array.at(start, c), step, mask ? mask.at(start) : &kValid,
                              mask.strides.column, count);

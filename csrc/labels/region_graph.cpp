@@ -118,8 +118,10 @@ std::vector<Border> find_borders(Context& context, Grid grid, const std::int32_t
     const Index first = kept;
     for (; next < ends[label]; ++next, pacer.advance()) {
       Index& place = places[borders[next].higher];
-      if (place >= first) borders[place].length += borders[next].length;
-      else borders[place = kept++] = borders[next];
+      if (place >= first)
+        borders[place].length += borders[next].length;
+      else
+        borders[place = kept++] = borders[next];
     }
     std::ranges::sort(borders.begin() + first, borders.begin() + kept, {}, &Border::higher);
   }

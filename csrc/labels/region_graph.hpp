@@ -13,8 +13,8 @@ namespace fastseg {
 struct RegionTable {
   Index count;
   std::int64_t* sizes;
-  double* centroids;    // Three columns.
-  std::int64_t* boxes;  // The first point, then the point beyond the last.
+  double* centroids;           // Three columns.
+  std::int64_t* boxes;         // The first point, then the point beyond the last.
   double *means, *deviations;  // A column for each channel, in the loader's units.
 };
 

@@ -34,7 +34,8 @@ void absorb_small_regions(Context& context, Index count, Index channels, std::in
     const Id root = sets.join(a, b);
     const double share = static_cast<double>(sizes[b]) / static_cast<double>(sizes[a] + sizes[b]);
     for (Index c = 0; c < channels; ++c)
-      means[root * channels + c] = std::lerp(means[a * channels + c], means[b * channels + c], share);
+      means[root * channels + c] =
+          std::lerp(means[a * channels + c], means[b * channels + c], share);
     sizes[root] = sizes[a] + sizes[b];
   };
 

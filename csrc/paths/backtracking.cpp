@@ -13,9 +13,13 @@ namespace {
 template <class Model>
 class TreeGrower {
  public:
-  TreeGrower(Context& context, const Model& model, const double* distance,
-             std::uint8_t* directions, std::int32_t* labels)
-      : model_(model), distance_(distance), directions_(directions), labels_(labels), pacer_(context) {}
+  TreeGrower(Context& context, const Model& model, const double* distance, std::uint8_t* directions,
+             std::int32_t* labels)
+      : model_(model),
+        distance_(distance),
+        directions_(directions),
+        labels_(labels),
+        pacer_(context) {}
 
   // Outward from a source, or inward from a goal until the walk meets `stop`.
   template <bool Outward>
@@ -25,7 +29,8 @@ class TreeGrower {
     for (next_ = {{model_.grid.point(root), root, 0}}; !next_.empty();) {
       level_.swap(next_);
       next_.clear();
-      for (const Entry& entry : level_) directions_[entry.index] &= ~kPending, labels_[entry.index] = label;
+      for (const Entry& entry : level_)
+        directions_[entry.index] &= ~kPending, labels_[entry.index] = label;
       if (!Outward && directions_[stop] != kUnreached) return;
       for (const Entry& entry : level_) extend<Outward>(entry);
     }
@@ -50,7 +55,8 @@ class TreeGrower {
     };
     model_.for_each_step(from.point, from.index, is_tight, [&](int k, double) {
       const Step& step = model_.steps[k];
-      const Entry to{from.point + step.offset, from.index + model_.offsets[k], from.length + step.length};
+      const Entry to{from.point + step.offset, from.index + model_.offsets[k],
+                     from.length + step.length};
       std::uint8_t& direction = directions_[to.index];
       if (direction == kUnreached) {
         labels_[to.index] = static_cast<std::int32_t>(next_.size());

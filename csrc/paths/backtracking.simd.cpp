@@ -29,7 +29,7 @@ template <int Neighbors>
       uphill = tight ? max(uphill, load(distance + x + tile.offset(k))) : uphill;
     });
     store(codes + x, code);
-    level |= std::uint64_t{less_bits(uphill, here) ^ ((1u << kLanesOf<double>) - 1)} << x;
+    level |= std::uint64_t{less_bits(uphill, here) ^ ((1u << kLanesOf<double>)-1)} << x;
   }
   for (Index x = 0; x < count; ++x) directions[x] = static_cast<std::uint8_t>(codes[x]);
   for (Index x = 0; x < count; ++x) nearest[x] = distance[x] < kInfinity ? 0 : -1;

@@ -71,10 +71,10 @@ void search(Context& context, const Model model, std::span<const Index> sources,
 void best_first(Context& context, const CostMap& map, std::span<const Index> sources, Index goal,
                 bool use_heuristic, double* distance) {
   std::optional<Heuristic> heuristic;
-  if (use_heuristic && goal != kNoGoal && map.least > 0) heuristic.emplace(map, map.grid.point(goal));
-  with_step_model(map, [&](const auto& model) {
-    search(context, model, sources, goal, heuristic, distance);
-  });
+  if (use_heuristic && goal != kNoGoal && map.least > 0)
+    heuristic.emplace(map, map.grid.point(goal));
+  with_step_model(
+      map, [&](const auto& model) { search(context, model, sources, goal, heuristic, distance); });
   if (goal == kNoGoal)
     for (Index i = 0; i < map.grid.size(); ++i) distance[i] = std::abs(distance[i]);
 }

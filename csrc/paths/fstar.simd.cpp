@@ -58,7 +58,8 @@ class TileSweeper {
         const Point p = Way == kDown ? Point{plane, row, 0}
                                      : Point{extent.plane - 1 - plane, extent.row - 1 - row, 0};
         const Index first = tile_.local(region.begin + p), line = first / kStride;
-        if (!std::exchange(due_[Way][line], false) || !relax_row<Way>(first, extent.column)) continue;
+        if (!std::exchange(due_[Way][line], false) || !relax_row<Way>(first, extent.column))
+          continue;
         changed = true;
         for_each_constant<Neighbors - 2>([&](auto i) {
           constexpr Point kOffset = neighbor_offset(Neighbors, i + 2);
@@ -74,7 +75,8 @@ class TileSweeper {
   bool relax_row(Index first, Index count) {
     double* row = tile_.distances() + first;
     const double* step = tile_.template step_costs<kRight>() + first;
-    Bits lowered = 0, rightward = 0, leftward = 0;  // The last two: pixels that x - 1 lowers, or the reverse.
+    Bits lowered = 0, rightward = 0,
+         leftward = 0;  // The last two: pixels that x - 1 lowers, or the reverse.
     Doubles previous = splat(kInfinity);
     for (Index x = 0; x < count; x += kWidth) {
       const Doubles before = load(row + x);
@@ -106,7 +108,8 @@ class TileSweeper {
   double least_improvement(Box halo, const double* distance) const {
     double least = kInfinity;
     for_each_row(halo, [&](Point start) {
-      const double *found = tile_.distances() + tile_.local(start), *known = distance + grid_.index(start);
+      const double *found = tile_.distances() + tile_.local(start),
+                   *known = distance + grid_.index(start);
       for (Index x = 0; x < halo.extent().column; ++x)
         least = std::min(least, found[x] < known[x] ? found[x] : kInfinity);
     });

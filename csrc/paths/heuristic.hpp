@@ -69,7 +69,9 @@ class Heuristic {
     Triple form;
     for (int i = 0; i < 3; ++i)
       form[i] = (a.length * bc[i] + b.length * ca[i] + c.length * ab[i]) / determinant;
-    const auto fits = [&](const Row& row) { return dot(form, row.offset) <= row.length * (1 + 1e-14); };
+    const auto fits = [&](const Row& row) {
+      return dot(form, row.offset) <= row.length * (1 + 1e-14);
+    };
     if (std::ranges::min(form) >= 0 && std::ranges::all_of(all, fits)) forms_.push_back(form);
   }
 

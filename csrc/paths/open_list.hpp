@@ -57,15 +57,18 @@ class OpenList {
   void push(double key, std::uint64_t node) {
     const OpenEntry entry{std::bit_cast<std::uint64_t>(key), node};
     const double bin = std::min(last_bin_, (key - origin_) * bins_per_unit_);
-    if (bin < next_bin_) heap_.push(entry);
-    else bins_[static_cast<int>(bin)].push_back(entry);
+    if (bin < next_bin_)
+      heap_.push(entry);
+    else
+      bins_[static_cast<int>(bin)].push_back(entry);
   }
 
   // Takes out the least entry for which is_stale(entry) is false, if there is one.
   std::optional<OpenEntry> pop(auto&& is_stale) {
     for (;;) {
       while (heap_.empty()) {
-        if ((next_bin_ == kBins || pops_ > 2 * planned_pops_) && !lay_out_bins()) return std::nullopt;
+        if ((next_bin_ == kBins || pops_ > 2 * planned_pops_) && !lay_out_bins())
+          return std::nullopt;
         std::vector<OpenEntry>& bin = bins_[static_cast<int>(next_bin_++)];
         std::size_t kept = 0;
         for (const OpenEntry entry : bin) bin[kept] = entry, kept += !is_stale(entry);

@@ -18,7 +18,8 @@ class PathTile {
   static constexpr Point kMargin = neighborhood_margin(Neighbors);
   static constexpr Index kWidth = kLanesOf<double>;
   // With the halo. A row's pixels fit the bits of a word.
-  static constexpr Point kRegion = is_volume_neighborhood(Neighbors) ? Point{10, 10, 32} : Point{1, 34, 64};
+  static constexpr Point kRegion =
+      is_volume_neighborhood(Neighbors) ? Point{10, 10, 32} : Point{1, 34, 64};
   static constexpr Grid kLocal{kRegion.plane + 2 * kMargin.plane, kRegion.row + 2 * kMargin.row,
                                kRegion.column + 8};
   static constexpr Index kSize = kLocal.size() + 24;
@@ -26,19 +27,23 @@ class PathTile {
   static Tiling tiling(Grid grid) { return {grid, kRegion - kMargin - kMargin}; }
   static constexpr Index offset(int k) { return kLocal.index(neighbor_offset(Neighbors, k)); }
 
-  explicit PathTile(const CostMap& map) : map_(map), memory_((2 + Neighbors / 2) * kSize, kInfinity) {
+  explicit PathTile(const CostMap& map)
+      : map_(map), memory_((2 + Neighbors / 2) * kSize, kInfinity) {
     for (int pair = 0; pair < Neighbors / 2; ++pair) steps_[pair] = make_step(map, 2 * pair);
   }
 
   void load_tile(Box tile, const double* all_distances) {
     const Box next = tile.grown(kMargin) & map_.grid.box();
-    if (next.extent() != region.extent()) std::fill_n(memory_.data(), (2 + Neighbors / 2) * kSize, kInfinity);
+    if (next.extent() != region.extent())
+      std::fill_n(memory_.data(), (2 + Neighbors / 2) * kSize, kInfinity);
     region = next;
     const Index count = region.extent().column;
     for_each_row(region, [&](Point start) {
       const Index i = map_.grid.index(start);
-      if (map_.is_double) copy_costs(static_cast<const double*>(map_.data) + i, count, local(start));
-      else copy_costs(static_cast<const float*>(map_.data) + i, count, local(start));
+      if (map_.is_double)
+        copy_costs(static_cast<const double*>(map_.data) + i, count, local(start));
+      else
+        copy_costs(static_cast<const float*>(map_.data) + i, count, local(start));
       std::copy_n(all_distances + i, count, distances() + local(start));
     });
     for_each_constant<Neighbors / 2>([&](auto pair) { price_steps<pair>(); });

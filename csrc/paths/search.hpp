@@ -15,11 +15,14 @@ enum class PathMethod { fstar, dijkstra, astar };
 // Fills `distance` as best_first describes.
 inline void find_distances(Context& context, const CostMap& map, PathMethod method,
                            std::span<const Index> sources, Index goal, double* distance) {
-  parallel_runs(context, map.grid.size(),
-                [&](Index begin, Index end) { std::fill(distance + begin, distance + end, kInfinity); });
+  parallel_runs(context, map.grid.size(), [&](Index begin, Index end) {
+    std::fill(distance + begin, distance + end, kInfinity);
+  });
   for (const Index source : sources) distance[source] = 0;
-  if (method == PathMethod::fstar) fstar(context, map, sources, goal, distance);
-  else best_first(context, map, sources, goal, method == PathMethod::astar, distance);
+  if (method == PathMethod::fstar)
+    fstar(context, map, sources, goal, distance);
+  else
+    best_first(context, map, sources, goal, method == PathMethod::astar, distance);
 }
 
 }  // namespace fastseg

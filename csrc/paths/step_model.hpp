@@ -44,8 +44,7 @@ struct Step {
 inline Step make_step(const CostMap& map, int neighbor) {
   const Point offset = neighbor_offset(map.neighbors, neighbor);
   const Point half{0, offset.row / 2, offset.column / 2};
-  Step step{offset, map.spacing.length(offset),
-            half != Point{}, {half, offset - half}, 0, {}};
+  Step step{offset, map.spacing.length(offset), half != Point{}, {half, offset - half}, 0, {}};
   if (map.has_walls && !map.cut_corners) {
     for_each_point({lower(offset, {}), upper(offset, {}) + Point{1, 1, 1}}, [&](Point p) {
       if (p != Point{} && p != offset && p != half && p != offset - half)
@@ -76,7 +75,8 @@ class StepModel {
   // The cost of a step that meets a wall is NaN or infinite, so that it improves nothing. Steps
   // that `wanted(k, cost)` refuses are spared the look at their guards.
   template <class Wanted, class Visit>
-  [[gnu::always_inline]] void for_each_step(Point p, Index i, Wanted&& wanted, Visit&& visit) const {
+  [[gnu::always_inline]] void for_each_step(Point p, Index i, Wanted&& wanted,
+                                            Visit&& visit) const {
     unsigned chosen = 0;
     std::array<double, Neighbors> step_costs;
     const auto consider = [&](int k) {
@@ -122,8 +122,10 @@ class StepModel {
 template <class Visit>
 void with_step_model(const CostMap& map, Visit&& visit) {
   with_one_of<4, 8, 16, 6, 18, 26>(map.neighbors, [&](auto neighbors) {
-    if (map.is_double) visit(StepModel<double, neighbors>(map));
-    else visit(StepModel<float, neighbors>(map));
+    if (map.is_double)
+      visit(StepModel<double, neighbors>(map));
+    else
+      visit(StepModel<float, neighbors>(map));
   });
 }
 

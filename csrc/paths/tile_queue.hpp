@@ -66,7 +66,8 @@ class TileQueue {
   };
 
   std::optional<Point> take_free() {
-    for (auto entry = waiting_.begin(); entry != waiting_.end() && entry->first <= limit_; ++entry) {
+    for (auto entry = waiting_.begin(); entry != waiting_.end() && entry->first <= limit_;
+         ++entry) {
       const Point tile = tiles_.point(entry->second);
       const Box around = Box{tile, tile + Point{1, 1, 1}}.grown({1, 1, 1});
       if (std::ranges::any_of(busy_, [&](Point other) { return around.contains(other); })) continue;

@@ -16,7 +16,11 @@ def _bounds(lower: str, maximum: float) -> str:
 
 def number(name: str, value: Any, *, positive: bool = False, maximum: float = math.inf) -> float:
     """Return ``value`` as a finite float that is not negative."""
-    if not hasattr(value, "__float__") or isinstance(value, str) or getattr(value, "ndim", 0):
+    if (
+        not hasattr(value, "__float__")
+        or isinstance(value, str)
+        or getattr(value, "shape", ()) != ()
+    ):
         raise TypeError(f"{name} must be a number, not {value!r}")
     result = float(value)
     if not (math.isfinite(result) and 0 <= result <= maximum) or (positive and result == 0):

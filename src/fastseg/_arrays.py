@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import DTypeLike, NDArray
 
 from fastseg import _core
 
@@ -28,6 +28,11 @@ def as_array(name: str, value: Any) -> Array:
     if dtype.kind == "f" and dtype.itemsize not in (4, 8):
         return array.astype(np.float32 if dtype.itemsize == 2 else np.float64)
     return array if dtype.isnative else array.astype(dtype.newbyteorder("="))
+
+
+def packed(array: Array, dtype: DTypeLike) -> Array:
+    """Contiguous and aligned, for the kernels that take a plain pointer. Copies only if it must."""
+    return np.require(array, dtype, ("C", "A"))
 
 
 def as_mask(mask: Any, shape: Shape) -> Mask | None:
@@ -80,7 +85,7 @@ class ValueRange(NamedTuple):
         return cls(*_core.value_range(array, mask, workers))
 
 
-def first_position(where: Mask, mask: Mask | None = None) -> Shape:
+def first_position(where: Mask | np.bool_, mask: Mask | None = None) -> Shape:
     """The first True inside the mask, for an error message."""
-    found = where if mask is None else where & mask
+    found = np.asarray(where if mask is None else where & mask)
     return tuple(int(i) for i in np.unravel_index(found.argmax(), found.shape))

@@ -27,45 +27,111 @@ class Array:
 # filters.pxi
 
 class Pixels:
-    def __init__(self, pixels: Array, mask: Array | None, spacing: Sequence[float], offset: float, scale: float, to_lab: bool) -> None: ...
+    def __init__(
+        self,
+        pixels: Array,
+        mask: Array | None,
+        spacing: Sequence[float],
+        offset: float,
+        scale: float,
+        to_lab: bool,
+    ) -> None: ...
 
 def load_points(image: Pixels, indices: _Int64s, out: _Floats) -> None: ...
-def value_range(array: Array, mask: Array | None, workers: int) -> tuple[float, float, bool, bool, bool]: ...
+def value_range(
+    array: Array, mask: Array | None, workers: int
+) -> tuple[float, float, bool, bool, bool]: ...
 
 # labels.pxi
 
-def label_similar(shape: Sequence[int], values: _Floats, distance: float, mask: Array | None, labels: _Int32s, workers: int) -> None: ...
-def measure_regions(image: Pixels, labels: _Int32s, sizes: _Int64s, centroids: _Doubles, boxes: _Int64s, means: _Doubles, deviations: _Doubles, workers: int) -> None: ...
-def find_borders(shape: Sequence[int], labels: _Int32s, label_count: int, faces: Sequence[float], workers: int) -> bytearray: ...
-def absorb_small_regions(sizes: _Int64s, means: _Doubles, edges: _Int32s, min_size: int, numbers: _Int32s) -> None: ...
+def label_similar(
+    shape: Sequence[int],
+    values: _Floats,
+    distance: float,
+    mask: Array | None,
+    labels: _Int32s,
+    workers: int,
+) -> None: ...
+def measure_regions(
+    image: Pixels,
+    labels: _Int32s,
+    sizes: _Int64s,
+    centroids: _Doubles,
+    boxes: _Int64s,
+    means: _Doubles,
+    deviations: _Doubles,
+    workers: int,
+) -> None: ...
+def find_borders(
+    shape: Sequence[int], labels: _Int32s, label_count: int, faces: Sequence[float], workers: int
+) -> bytearray: ...
+def absorb_small_regions(
+    sizes: _Int64s, means: _Doubles, edges: _Int32s, min_size: int, numbers: _Int32s
+) -> None: ...
 
 # edges.pxi
 
-def canny(image: Pixels, sigma: float, low: float, high: float, edges: _Bytes, workers: int) -> None: ...
+def canny(
+    image: Pixels, sigma: float, low: float, high: float, edges: _Bytes, workers: int
+) -> None: ...
 def canny_threshold(image: Pixels, sigma: float, workers: int) -> float: ...
 
 # clustering.pxi
 
-def mean_shift_filter(image: Pixels, options: dict[str, Any], modes: _Floats, workers: int) -> None: ...
+def mean_shift_filter(
+    image: Pixels, options: dict[str, Any], modes: _Floats, workers: int
+) -> None: ...
 
 # paths.pxi
 
 class Costs:
-    def __init__(self, costs: Array, spacing: Sequence[float], neighbors: int, cut_corners: bool, has_walls: bool, least: float) -> None: ...
-    def find_distances(self, method: int, sources: _Int64s, goal: int, out: _Doubles, workers: int) -> None: ...
-    def trace_field(self, distance: _Doubles, sources: _Int64s, directions: _Bytes, nearest: _Int32s, workers: int) -> None: ...
-    def trace_to_goal(self, distance: _Doubles, start: int, goal: int, directions: _Bytes, scratch: _Int32s) -> None: ...
+    def __init__(
+        self,
+        costs: Array,
+        spacing: Sequence[float],
+        neighbors: int,
+        cut_corners: bool,
+        has_walls: bool,
+        least: float,
+    ) -> None: ...
+    def find_distances(
+        self, method: int, sources: _Int64s, goal: int, out: _Doubles, workers: int
+    ) -> None: ...
+    def trace_field(
+        self,
+        distance: _Doubles,
+        sources: _Int64s,
+        directions: _Bytes,
+        nearest: _Int32s,
+        workers: int,
+    ) -> None: ...
+    def trace_to_goal(
+        self, distance: _Doubles, start: int, goal: int, directions: _Bytes, scratch: _Int32s
+    ) -> None: ...
 
-def follow_directions(shape: Sequence[int], neighbors: int, directions: _Bytes, first: int) -> bytearray: ...
+def follow_directions(
+    shape: Sequence[int], neighbors: int, directions: _Bytes, first: int
+) -> bytearray: ...
 
 # max_flow.pxi
 
 class Network:
     def solve(self, source_side: _Bytes, workers: int) -> None: ...
-    def change_terminals(self, nodes: _Int64s, before: Array, after: Array, given: _Rounding) -> None: ...
+    def change_terminals(
+        self, nodes: _Int64s, before: Array, after: Array, given: _Rounding
+    ) -> None: ...
 
 class GridProblem:
-    def __init__(self, source: Array, sink: Array, mask: Array | None, arcs: list[Array | None], symmetric: bool, rounding: _Rounding, bk: bool) -> None: ...
+    def __init__(
+        self,
+        source: Array,
+        sink: Array,
+        mask: Array | None,
+        arcs: list[Array | None],
+        symmetric: bool,
+        rounding: _Rounding,
+        bk: bool,
+    ) -> None: ...
     def network(self, workers: int) -> Network: ...
     def cut_value(self, source_side: _Bytes, workers: int) -> int | float: ...
 
@@ -75,7 +141,16 @@ class Graph:
     def degree(self) -> int: ...
 
 class GraphProblem:
-    def __init__(self, graph: Graph, source: Array, sink: Array, forward: Array, back: Array, rounding: _Rounding, bk: bool) -> None: ...
+    def __init__(
+        self,
+        graph: Graph,
+        source: Array,
+        sink: Array,
+        forward: Array,
+        back: Array,
+        rounding: _Rounding,
+        bk: bool,
+    ) -> None: ...
     def network(self, workers: int) -> Network: ...
     def cut_value(self, source_side: _Bytes, workers: int) -> int | float: ...
     def edge_flows(self, network: Network, flows: _Int64s, workers: int) -> None: ...
@@ -83,15 +158,29 @@ class GraphProblem:
 # energy.pxi
 
 class Moves:
-    def __init__(self, unary: Array, unary_scale: float, unary_limit: int, pairwise: _Int64s, fits_32_bits: bool, weights: GridProblem | GraphProblem, labels: _Int32s, workers: int) -> None: ...
+    def __init__(
+        self,
+        unary: Array,
+        unary_scale: float,
+        unary_limit: int,
+        pairwise: _Int64s,
+        fits_32_bits: bool,
+        weights: GridProblem | GraphProblem,
+        labels: _Int32s,
+        workers: int,
+    ) -> None: ...
     def expand(self, label: int) -> int: ...
     def swap(self, a: int, b: int) -> int: ...
     def read_labels(self, labels: _Int32s) -> None: ...
 
 class RandomField:
-    def __init__(self, graph: Graph, unary: _Doubles, pairwise: _Doubles, weights: _Doubles, workers: int) -> None: ...
+    def __init__(
+        self, graph: Graph, unary: _Doubles, pairwise: _Doubles, weights: _Doubles, workers: int
+    ) -> None: ...
     def icm_sweep(self, labels: _Int32s) -> int: ...
-    def gibbs_sweep(self, temperature: float, seed: int, labels: _Int32s, marginals: _Doubles | None) -> None: ...
+    def gibbs_sweep(
+        self, temperature: float, seed: int, labels: _Int32s, marginals: _Doubles | None
+    ) -> None: ...
     def mean_field_sweep(self, temperature: float, marginals: _Doubles) -> float: ...
     def propagate_beliefs(self, reweighted: bool, messages: _Doubles, labels: _Int32s) -> float: ...
 
@@ -100,5 +189,14 @@ class RandomField:
 BINS_PER_CHANNEL: int
 CHANNELS_PER_HISTOGRAM: int
 
-def contrast_weights(image: Pixels, typical: float, strength: float, weights: _Int32s, steepness: _Floats, workers: int) -> None: ...
-def histogram_bins(image: Pixels, lowest: _Floats, widths: _Floats, bins: NDArray[np.uint16], workers: int) -> None: ...
+def contrast_weights(
+    image: Pixels,
+    typical: float,
+    strength: float,
+    weights: _Int32s,
+    steepness: _Floats,
+    workers: int,
+) -> None: ...
+def histogram_bins(
+    image: Pixels, lowest: _Floats, widths: _Floats, bins: NDArray[np.uint16], workers: int
+) -> None: ...

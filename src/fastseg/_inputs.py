@@ -18,6 +18,7 @@ from fastseg._arrays import (
     as_mask,
     both,
     first_position,
+    packed,
     unmasked,
 )
 from fastseg._image import Image
@@ -49,7 +50,9 @@ class CheckedImage(NamedTuple):
 
     def in_callers_layout(self, values: Array) -> Array:
         """View ``(*shape, channels)`` values with the axes that the caller's image had."""
-        return np.moveaxis(values, -1, self.channel_axis) if self.has_channel_axis else values[..., 0]
+        return (
+            np.moveaxis(values, -1, self.channel_axis) if self.has_channel_axis else values[..., 0]
+        )
 
 
 def _find_channel_axis(name: str, shape: Shape, channel_axis: ChannelAxis) -> int | None:
@@ -90,7 +93,8 @@ def as_image(
     if isinstance(image, Image):
         channel_axis = image.channel_axis if channel_axis == "auto" else channel_axis
         spacing = image.spacing if spacing is None else spacing
-        image, own_mask = image.pixels, image.mask
+        own_mask = image.mask
+        image = image.pixels
     array = as_array(name, image)
     axis = _find_channel_axis(name, array.shape, channel_axis)
     if array.ndim - (axis is not None) not in (2, 3):
@@ -122,11 +126,11 @@ def as_labels(name: str, labels: ArrayLike, shape: Shape, *, missing: int) -> ND
     if (valid := unmasked(labels)) is not None:
         array = np.where(valid, array, np.int8(missing))
     with np.errstate(invalid="ignore"):
-        narrow = np.require(array, np.int32, "CA")
+        narrow = packed(array, np.int32)
     if not np.can_cast(array.dtype, np.int32) and (changed := narrow != array).any():
         position = first_position(changed)
         raise ValueError(
-            f"{name} must be whole numbers up to {INT32_MAX}, but has {array[position]} at {position}"
+            f"{name} must be whole numbers within int32, but has {array[position]} at {position}"
         )
     return narrow
 

@@ -17,7 +17,9 @@ def run(monkeypatch):
 
 
 def test_json_has_a_row_for_each_case_and_size(run):
-    rows = json.loads(run("bench", "--json", "--size", 0.001, "--size", 0.01, "--workers", 2).stdout)
+    rows = json.loads(
+        run("bench", "--json", "--size", 0.001, "--size", 0.01, "--workers", 2).stdout
+    )
     assert [row["name"] for row in rows] == 2 * [case.name for case in CASES]
     for row in rows:
         assert row["megapixels_per_second"] == pytest.approx(row["megapixels"] / row["seconds"])

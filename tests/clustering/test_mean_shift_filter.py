@@ -8,7 +8,9 @@ import fastseg as fs
 from tests.reference import mean_shift as reference
 from tests.strategies import generators, maybe_mask, maybe_spacing
 
-small_shapes = st.tuples(st.integers(1, 14), st.integers(1, 30)) | st.tuples(*[st.integers(1, 7)] * 3)
+small_shapes = st.tuples(st.integers(1, 14), st.integers(1, 30)) | st.tuples(
+    *[st.integers(1, 7)] * 3
+)
 
 
 @given(generators, small_shapes, st.integers(1, 6), st.sampled_from([1, 2.5, 8, 11]))

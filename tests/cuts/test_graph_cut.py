@@ -11,7 +11,9 @@ LEFT, RIGHT = (np.hypot(ROWS - 45, COLUMNS - column) < 25 for column in (40, 110
 
 
 def discs(left, right, background=(40, 90, 60)):
-    clean = np.select([LEFT[..., None], RIGHT[..., None]], [np.array(left), np.array(right)], background)
+    clean = np.select(
+        [LEFT[..., None], RIGHT[..., None]], [np.array(left), np.array(right)], background
+    )
     return np.random.default_rng(0).normal(clean, 6).clip(0, 255).astype(np.uint8)
 
 
@@ -59,7 +61,9 @@ def test_three_labels(seeds):
 def test_expected_values_overrule_what_the_seeds_cover(seeds):
     image = np.select([LEFT, RIGHT], [200, 130], 20)
     for expected, bright in (({7: 200, 3: 20}, LEFT | RIGHT), ({7: 200, 3: 100}, LEFT)):
-        np.testing.assert_array_equal(fs.graph_cut(image, seeds, model=expected, prior=0) == 7, bright)
+        np.testing.assert_array_equal(
+            fs.graph_cut(image, seeds, model=expected, prior=0) == 7, bright
+        )
 
 
 @pytest.mark.parametrize("count", [2, 5])
@@ -74,7 +78,9 @@ def test_seeds_are_hard_constraints(photo, count, blocks):
 
 def test_superpixels_are_labelled_as_wholes(seeds):
     blocks = (ROWS // 6 * 100 + COLUMNS // 6) * 2
-    assert_nearly(fs.graph_cut(TWINS, seeds, superpixels=blocks + (LEFT | RIGHT)) == 7, LEFT | RIGHT)
+    assert_nearly(
+        fs.graph_cut(TWINS, seeds, superpixels=blocks + (LEFT | RIGHT)) == 7, LEFT | RIGHT
+    )
     labels = fs.graph_cut(TWINS, seeds, superpixels=blocks, smoothness=1)
     assert (labels == np.kron(labels[::6, ::6], np.ones((6, 6), int))).all()
 
@@ -82,10 +88,14 @@ def test_superpixels_are_labelled_as_wholes(seeds):
 def test_a_pixel_for_each_superpixel_changes_nothing(photo):
     image = photo[:80, :90]
     seeds, alone = workloads.strokes(image), np.arange(80 * 90).reshape(80, 90)
-    np.testing.assert_array_equal(fs.graph_cut(image, seeds, superpixels=alone), fs.graph_cut(image, seeds))
+    np.testing.assert_array_equal(
+        fs.graph_cut(image, seeds, superpixels=alone), fs.graph_cut(image, seeds)
+    )
 
 
-@pytest.mark.parametrize("options", [{}, {"connected": True}, {"superpixels": ROWS * 999 + COLUMNS}])
+@pytest.mark.parametrize(
+    "options", [{}, {"connected": True}, {"superpixels": ROWS * 999 + COLUMNS}]
+)
 def test_masked_pixels_get_zero(seeds, options):
     image = np.ma.masked_invalid(np.where(COLUMNS[..., None] < 80, TWINS, np.nan))
     assert_nearly(fs.graph_cut(image, seeds, **options), np.where(LEFT, 7, 3) * (COLUMNS < 80))

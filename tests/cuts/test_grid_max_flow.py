@@ -47,7 +47,9 @@ def test_matches_scipy(problem, scale):
 
 @given(generators, st.sampled_from([(30,), (9, 11), (3, 4, 5), (3, 2, 3, 2)]), st.booleans())
 def test_other_offsets_match_scipy(rng, shape, symmetric):
-    far = {(int(rng.integers(2, 5)), *rng.integers(-3, 4, len(shape) - 1).tolist()) for _ in range(3)}
+    far = {
+        (int(rng.integers(2, 5)), *rng.integers(-3, 4, len(shape) - 1).tolist()) for _ in range(3)
+    }
     capacities = {offset: rng.integers(9, size=shape) for offset in far}
     source, sink = rng.integers(12, size=(2, *shape))
     options = {"symmetric": symmetric, "mask": maybe_mask(rng, shape)}

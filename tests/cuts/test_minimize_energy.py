@@ -62,10 +62,15 @@ def problems(draw, labels, *tables):
 
     unary = real_or_not(rng.integers(-5, 15, (*shape, labels)))
     if draw(st.booleans()):
-        unary = np.where(rng.integers(2 * labels, size=(*shape, 1)) == np.arange(labels), np.inf, unary)
+        unary = np.where(
+            rng.integers(2 * labels, size=(*shape, 1)) == np.arange(labels), np.inf, unary
+        )
     pairwise = real_or_not(draw(st.sampled_from(tables))(rng, labels))
     if shape in OFFSETS:
-        weights = {o: real_or_not(rng.integers(4, size=shape)) for o in draw(st.sampled_from(OFFSETS[shape]))}
+        weights = {
+            o: real_or_not(rng.integers(4, size=shape))
+            for o in draw(st.sampled_from(OFFSETS[shape]))
+        }
         links, (edges, values) = {"weights": weights}, reference.grid_edges(shape, weights)
     else:
         edges = np.array([rng.permutation(6)[:2] for _ in range(9)])
@@ -94,11 +99,15 @@ def test_no_swap_improves_the_result(problem):
     found = problem.solve("swap")
     labels = found.labels.ravel()
     for pair in itertools.combinations(range(4), 2):
-        moves = np.where(np.isin(labels, pair), np.take(pair, reference.all_labelings(6, 2)), labels)
+        moves = np.where(
+            np.isin(labels, pair), np.take(pair, reference.all_labelings(6, 2)), labels
+        )
         assert problem.energy(moves).min() >= found.energy - 1e-6
 
 
-@given(problems(3, arbitrary, semimetric), generators, st.sampled_from(["expansion", "icm", "auto"]))
+@given(
+    problems(3, arbitrary, semimetric), generators, st.sampled_from(["expansion", "icm", "auto"])
+)
 def test_the_energy_never_rises_on_any_costs(problem, rng, method):
     start = np.where(np.isfinite(problem.flat[0]), rng.random((6, 3)), -1).argmax(axis=1)
     seen = [problem.energy(start)]
@@ -175,7 +184,9 @@ def test_masked_sites_take_no_part(method, labels):
     found = fs.minimize_energy(np.moveaxis(unary, -1, 0), 1, label_axis=0, method=method, mask=mask)
     assert (found.labels[:, 30:] == -1).all()
     assert (found.labels == truth)[mask].mean() > 0.99
-    assert found.energy == pytest.approx(fs.minimize_energy(unary[:, :30], 1, method=method).energy, abs=9)
+    assert found.energy == pytest.approx(
+        fs.minimize_energy(unary[:, :30], 1, method=method).energy, abs=9
+    )
 
 
 @pytest.mark.parametrize(
@@ -200,7 +211,8 @@ def test_bad_input(options, message):
 
 
 @pytest.mark.parametrize(
-    ("name", "method", "published"), [("tsukuba", "expansion", 371_297), ("venus", "auto", 3_142_501)]
+    ("name", "method", "published"),
+    [("tsukuba", "expansion", 371_297), ("venus", "auto", 3_142_501)],
 )
 def test_stereo_energies(public_data, name, method, published):
     assert fs.minimize_energy(*stereo_energy(public_data, name), method=method).energy <= published

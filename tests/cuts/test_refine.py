@@ -8,7 +8,9 @@ IMAGE = np.random.default_rng(0).normal(60 * TRUTH + 30, 4)
 
 
 def noisy_softmax(truth, classes):
-    logits = np.random.default_rng(1).normal(2.0 * (truth == np.arange(classes)[:, None, None]), 1.5)
+    logits = np.random.default_rng(1).normal(
+        2.0 * (truth == np.arange(classes)[:, None, None]), 1.5
+    )
     return np.exp(logits) / np.exp(logits).sum(axis=0)
 
 
@@ -41,7 +43,9 @@ def test_one_map_stands_for_two_classes():
 def test_a_masked_volume():
     probabilities = np.stack([noisy_softmax(TRUTH, 3)] * 5, axis=1)
     probabilities[:, 0] = np.nan
-    found = fs.refine(probabilities, np.stack([IMAGE] * 5), class_axis=0, mask=probabilities[0] >= 0)
+    found = fs.refine(
+        probabilities, np.stack([IMAGE] * 5), class_axis=0, mask=probabilities[0] >= 0
+    )
     assert (found[0] == -1).all()
     assert (found[1:] == TRUTH).mean() > 0.98
 

@@ -45,7 +45,9 @@ def test_hysteresis_follows_a_spiral_from_one_strong_end():
     assert assert_matches_reference(image[..., None], 1.4, 3, 30).sum() > 12_000
 
 
-@pytest.mark.parametrize("dtype", ["u1", "u2", "i2", "i4", "i8", "u8", "f2", "f4", "f8", ">f4", "?"])
+@pytest.mark.parametrize(
+    "dtype", ["u1", "u2", "i2", "i4", "i8", "u8", "f2", "f4", "f8", ">f4", "?"]
+)
 def test_a_step_is_one_line_in_any_dtype(step, dtype):
     np.testing.assert_array_equal(fs.canny(step.astype(dtype)), LINE)
     np.testing.assert_array_equal(fs.canny(step.T.astype(dtype)), LINE.T)

@@ -1,3 +1,5 @@
+import itertools
+
 import numpy as np
 import pytest
 from hypothesis import given
@@ -31,7 +33,7 @@ def problems(draw):
 def assert_is_path(path, start, goal, graph, shape, spacing):
     assert [path.points[0].tolist(), path.points[-1].tolist()] == [list(start), list(goal)]
     nodes = np.ravel_multi_index(path.points.T, shape)
-    steps = list(zip(nodes[:-1], nodes[1:], strict=True))
+    steps = list(itertools.pairwise(nodes))
     assert all(head in graph[tail].indices for tail, head in steps)
     assert path.cost == pytest.approx(sum(graph[step] for step in steps), rel=1e-10)
     moves = np.diff(path.points, axis=0) * (spacing or 1)
@@ -104,7 +106,9 @@ def test_a_diagonal_wall_holds_unless_corners_may_be_cut(method):
     mask = ~np.eye(7, dtype=bool)
     with pytest.raises(fs.NoPathError):
         fs.shortest_path(np.ones((7, 7)), (6, 0), (0, 6), mask=mask, method=method)
-    path = fs.shortest_path(np.ones((7, 7)), (4, 3), (3, 4), mask=mask, method=method, cut_corners=True)
+    path = fs.shortest_path(
+        np.ones((7, 7)), (4, 3), (3, 4), mask=mask, method=method, cut_corners=True
+    )
     assert len(path.points) == 2
 
 
@@ -170,7 +174,9 @@ def test_bad_input(cost, start, message):
 def test_moving_ai_scenarios(public_data, name, method):
     lines = (public_data / "movingai" / f"{name}.map").read_text().splitlines()[4:]
     cost = np.where(np.isin([list(line) for line in lines], list(".GS")), 1, np.inf)
-    scenarios = np.loadtxt(public_data / "movingai" / f"{name}.map.scen", skiprows=1, usecols=range(4, 9))
+    scenarios = np.loadtxt(
+        public_data / "movingai" / f"{name}.map.scen", skiprows=1, usecols=range(4, 9)
+    )
     for x, y, goal_x, goal_y, length in scenarios[:: len(scenarios) // 25]:
         path = fs.shortest_path(cost, (y, x), (goal_y, goal_x), method=method)
         assert path.cost == pytest.approx(length, rel=1e-5)

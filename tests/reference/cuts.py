@@ -13,7 +13,9 @@ def grid_edges(shape, by_offset, mask=None):
         tails = tails[((tails + offset >= 0) & (tails + offset < shape)).all(axis=1)]
         if mask is not None:
             tails = tails[mask[tuple((tails + offset).T)]]
-        edges.append(np.stack([np.ravel_multi_index(e.T, shape) for e in (tails, tails + offset)], 1))
+        edges.append(
+            np.stack([np.ravel_multi_index(e.T, shape) for e in (tails, tails + offset)], 1)
+        )
         values.append(np.broadcast_to(array, shape)[tuple(tails.T)])
     return np.concatenate(edges), np.concatenate(values)
 
@@ -27,7 +29,9 @@ def max_flow(source, sink, edges, forward, backward):
     values = np.concatenate([forward, backward, source.ravel(), sink.ravel()]).astype(np.int32)
     graph = sparse.csr_matrix((values, (tails, heads)), shape=(count + 2, count + 2))
     found = csgraph.maximum_flow(graph, count, count + 1)
-    reached = csgraph.breadth_first_order((graph - found.flow) > 0, count, return_predecessors=False)
+    reached = csgraph.breadth_first_order(
+        (graph - found.flow) > 0, count, return_predecessors=False
+    )
     return found.flow_value, np.isin(nodes, reached).reshape(source.shape)
 
 

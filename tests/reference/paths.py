@@ -16,13 +16,17 @@ def step_graph(cost, neighbors, cut_corners=False, spacing=None):
     padded = np.pad(np.where(np.isnan(cost), np.inf, cost).astype(float), 2, constant_values=np.inf)
 
     def at(offset):
-        return padded[tuple(slice(2 + o, 2 + o + n) for o, n in zip(offset, cost.shape, strict=True))]
+        return padded[
+            tuple(slice(2 + o, 2 + o + n) for o, n in zip(offset, cost.shape, strict=True))
+        ]
 
     tails, heads, prices = [], [], []
     for offset in offsets(cost.ndim, neighbors):
         crossed = [(0,) * cost.ndim, offset]
         if np.abs(offset).max() == 2:
-            crossed += [rounding(np.divide(offset, 2)).astype(int) for rounding in (np.floor, np.ceil)]
+            crossed += [
+                rounding(np.divide(offset, 2)).astype(int) for rounding in (np.floor, np.ceil)
+            ]
         price = np.mean([at(o) for o in crossed], axis=0)
         price = price * np.linalg.norm(np.multiply(offset, spacing or 1))
         box = itertools.product(*(range(min(0, o), max(0, o) + 1) for o in offset))

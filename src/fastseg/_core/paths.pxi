@@ -86,7 +86,9 @@ cdef class Costs:
         cdef Context context
         configure(context, 1)
         with nogil:
-            trace_to_goal(context, self.view, &distance[0], start, goal, &directions[0], &scratch[0])
+            trace_to_goal(
+                context, self.view, &distance[0], start, goal, &directions[0], &scratch[0]
+            )
 
 
 def follow_directions(shape, int neighbors, const uint8_t[::1] directions, int64_t first):

@@ -80,7 +80,9 @@ def _costs(photo: Photo) -> Any:
 
 
 def _field(method: Any) -> Callable[..., Any]:
-    return lambda cost, workers: fs.distance_field(cost, (0,) * cost.ndim, method=method, workers=workers)
+    return lambda cost, workers: fs.distance_field(
+        cost, (0,) * cost.ndim, method=method, workers=workers
+    )
 
 
 def _corner_to_corner(method: Any) -> Callable[..., Any]:
@@ -114,7 +116,12 @@ CASES = (
     ),
     Case("grid_max_flow/bk", _tones(50), functools.partial(_grid_flow, method="bk")),
     Case("max_flow/lambda50", lambda photo: workloads.irregular_graph(photo, 50), _graph_flow, 2),
-    Case("max_flow/lambda500", lambda photo: workloads.irregular_graph(photo, 500, 20), _graph_flow, 2),
+    Case(
+        "max_flow/lambda500",
+        lambda photo: workloads.irregular_graph(photo, 500, 20),
+        _graph_flow,
+        2,
+    ),
     Case(
         "minimize_energy/expansion",
         workloads.restoration,
@@ -123,7 +130,9 @@ CASES = (
     ),
     Case("graph_cut", lambda photo: (photo, workloads.strokes(photo)), _spread(fs.graph_cut), 2),
     Case("graph_cut/correction", lambda photo: photo, Correction, 2, stateful=True),
-    Case("mean_shift_filter", lambda photo: (photo, 8, 16), _spread(fs.mean_shift_filter, max_iter=5)),
+    Case(
+        "mean_shift_filter", lambda photo: (photo, 8, 16), _spread(fs.mean_shift_filter, max_iter=5)
+    ),
     Case("mean_shift_segment", lambda photo: photo, fs.mean_shift_segment),
     Case("region_graph", lambda photo: (photo, workloads.squares(photo)), _spread(fs.region_graph)),
     Case("distance_field/fstar", _costs, _field("fstar")),

@@ -24,7 +24,7 @@ def _pink_noise(shape: tuple[int, int], rng: np.random.Generator) -> NDArray[np.
         rows, columns = (max(1, size >> halvings) for size in shape)
         coarse = PIL.Image.fromarray(noise).resize((columns, rows), PIL.Image.Resampling.BILINEAR)
         noise = np.asarray(coarse) + rng.standard_normal((rows, columns), np.float32)
-    return (noise - noise.mean()) / max(float(noise.std()), 1e-6)
+    return np.asarray((noise - noise.mean()) / max(float(noise.std()), 1e-6))
 
 
 def generate_scene(megapixels: float, rng: int = 0) -> Photo:
@@ -37,7 +37,9 @@ def generate_scene(megapixels: float, rng: int = 0) -> Photo:
     for leaf, radius in enumerate(radii, start=1):
         center = random.uniform(0, shape)
         box = [slice(max(0, int(c - radius)), int(c + radius) + 1) for c in center]
-        down, across = (np.arange(n)[part] - c for n, part, c in zip(shape, box, center, strict=True))
+        down, across = (
+            np.arange(n)[part] - c for n, part, c in zip(shape, box, center, strict=True)
+        )
         leaves[*box][down[:, None] ** 2 + across**2 <= radius**2] = leaf
     colors = random.uniform(25, 215, (_LEAVES, 1)) + random.normal(0, 16, (_LEAVES, 3))
     roughness = random.exponential(7, _LEAVES).astype(np.float32)
@@ -60,4 +62,6 @@ def as_photo(image: fs.Image) -> Photo:
 def resized(photo: Photo, megapixels: float) -> Photo:
     factor = math.sqrt(megapixels * 1e6 / (photo.size / 3))
     rows, columns = (max(2, round(size * factor)) for size in photo.shape[:2])
-    return np.array(PIL.Image.fromarray(photo).resize((columns, rows), PIL.Image.Resampling.LANCZOS))
+    return np.array(
+        PIL.Image.fromarray(photo).resize((columns, rows), PIL.Image.Resampling.LANCZOS)
+    )

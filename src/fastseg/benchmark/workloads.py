@@ -39,7 +39,7 @@ class EnergyProblem(NamedTuple):
 
 def grey(photo: Photo) -> NDArray[np.uint8]:
     red, green, blue = (photo[..., c].astype(np.uint16) for c in range(3))
-    return ((77 * red + 150 * green + 29 * blue + 128) >> 8).astype(np.uint8)
+    return np.asarray((77 * red + 150 * green + 29 * blue + 128) >> 8, np.uint8)
 
 
 def _contrast_capacity(squared: NDArray[Any], strength: float) -> Ints:
@@ -59,7 +59,9 @@ def _grid_capacities(
 
 
 def _terminals(values: NDArray[Any]) -> tuple[Ints, Ints]:
-    whole = np.rint(values).astype(np.int32) if values.dtype.kind == "f" else values.astype(np.int32)
+    whole = (
+        np.rint(values).astype(np.int32) if values.dtype.kind == "f" else values.astype(np.int32)
+    )
     return np.abs(whole - 70), np.abs(whole - 170)
 
 
@@ -146,5 +148,5 @@ def path_costs(values: NDArray[np.uint8]) -> NDArray[np.float32]:
 
 def squares(photo: Photo) -> NDArray[np.int32]:
     """About 400 square regions."""
-    rows, columns = np.indices(photo.shape[:2], np.int32, sparse=True)
-    return np.asarray(rows * 20 // rows.size * 20 + columns * 20 // columns.size)
+    rows, columns = np.ogrid[: photo.shape[0], : photo.shape[1]]
+    return np.asarray(rows * 20 // rows.size * 20 + columns * 20 // columns.size, np.int32)

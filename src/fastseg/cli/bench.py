@@ -45,7 +45,9 @@ def _measure(photos: list[Photo], words: list[str], workers: int) -> list[dict[s
     pairs = [(photo, case) for photo in photos for case in select(CASES, words)]
     console = Console(stderr=True)
     # Drawn only between cases, so that no thread competes with those being timed.
-    with Progress(console=console, transient=True, auto_refresh=False, disable=not console.is_terminal) as bar:
+    with Progress(
+        console=console, transient=True, auto_refresh=False, disable=not console.is_terminal
+    ) as bar:
         task = bar.add_task("", total=len(pairs))
         for done, (photo, case) in enumerate(pairs):
             bar.update(task, description=case.name, completed=done, refresh=True)
@@ -94,7 +96,9 @@ def bench(
     ] = None,
     words: Annotated[
         list[str] | None,
-        typer.Option("--filter", "-k", help="Only algorithms whose names contain this; may be repeated."),
+        typer.Option(
+            "--filter", "-k", help="Only algorithms whose names contain this; may be repeated."
+        ),
     ] = None,
     workers: Annotated[
         int | None, typer.Option(help="Threads. By default, one for each processor.")

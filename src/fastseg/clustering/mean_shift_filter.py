@@ -49,7 +49,9 @@ def _find_modes(
     output_offset: float = 0.0,
     output_scale: float = 1.0,
 ) -> NDArray[np.float32]:
-    spatial_radius = number("spatial_radius", spatial_radius, maximum=_MAX_SPATIAL_RADIUS, positive=True)
+    spatial_radius = number(
+        "spatial_radius", spatial_radius, maximum=_MAX_SPATIAL_RADIUS, positive=True
+    )
     options = {
         "spatial_radius": max(spatial_radius, 1e-3),
         "range_radius": range_radius,
@@ -79,7 +81,7 @@ def mean_shift_filter(
 
     A window starts at each pixel and moves, again and again, to the mean position and value of the
     pixels within both radii. It stops when it has converged, or has strayed more than four spatial
-    radii. Time is O(pixels * spatial_radius ** ndim) an iteration, and a photograph takes about three.
+    radii. An iteration takes O(pixels * spatial_radius ** ndim), and photographs need about three.
 
     Parameters
     ----------

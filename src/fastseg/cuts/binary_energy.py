@@ -15,7 +15,7 @@ def submodular_pairs(pairwise: Array) -> Array:
     table = pairwise.astype(np.float64)
     same = np.diag(table)
     slack: Array = table + table.T - same - same[:, None]
-    return slack >= -1e-14 * np.abs(table).max()
+    return slack >= -1e-14 * float(np.abs(table).max())
 
 
 def cut_two_labels(energy: Energy) -> Labels:
@@ -43,5 +43,7 @@ def cut_two_labels(energy: Energy) -> Labels:
         cut = grid_max_flow(source, sink, capacities, mask=energy.mask, workers=energy.workers)
     else:
         edges, capacity = energy.links[0], scaled(energy.links[1])
-        cut = max_flow(source.ravel(), sink.ravel(), edges, capacity, capacity, workers=energy.workers)
+        cut = max_flow(
+            source.ravel(), sink.ravel(), edges, capacity, capacity, workers=energy.workers
+        )
     return cut.source_side.reshape(energy.shape).astype(np.int32)

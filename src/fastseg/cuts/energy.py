@@ -76,7 +76,7 @@ class Energy:
         return self.links
 
     def cheapest_labels(self) -> Labels:
-        return self.unary.argmin(axis=-1).astype(np.int32)
+        return np.asarray(self.unary.argmin(axis=-1), np.int32)
 
     def evaluate(self, labels: Labels) -> int | float:
         """In int64 if every cost is an integer and the sum is sure to fit, else in float64."""
@@ -110,7 +110,9 @@ class Energy:
         given = given.copy() if self.mask is None else np.where(self.mask, given, np.int32(0))
         if (wrong := (given < 0) | (given >= self.label_count)).any():
             at = first_position(wrong)
-            raise ValueError(f"{name} must lie in 0 to {self.label_count - 1}, not {given[at]} at {at}")
+            raise ValueError(
+                f"{name} must lie in 0 to {self.label_count - 1}, not {given[at]} at {at}"
+            )
         return given
 
 

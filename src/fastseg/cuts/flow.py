@@ -82,7 +82,9 @@ def _selected(where: Any, shape: Shape) -> NDArray[np.int64]:
             raise ValueError(f"where must not be negative, but has {where.min()}")
         where = tuple(np.moveaxis(where, -1, 0)) if len(shape) > 1 else where
     try:
-        coordinates = [np.broadcast_to(axis, shape)[where] for axis in np.indices(shape, sparse=True)]
+        coordinates = [
+            np.broadcast_to(axis, shape)[where] for axis in np.indices(shape, sparse=True)
+        ]
     except IndexError as error:
         raise ValueError(f"where does not fit the shape {shape}: {error}") from None
     return np.asarray(np.ravel_multi_index(coordinates, shape), np.int64)

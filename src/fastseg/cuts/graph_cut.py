@@ -71,10 +71,14 @@ class InteractiveCut:
         mask: ArrayLike | None = None,
         workers: int | None = None,
     ) -> None:
-        self._model = model if isinstance(model, Mapping) else choice("model", model, ("histogram",))
+        self._model = (
+            model if isinstance(model, Mapping) else choice("model", model, ("histogram",))
+        )
         self._prior = number("prior", prior, maximum=1000)
         self._refits = integer("refits", refits, minimum=0, maximum=100)
-        self._connected = np.asarray(list(connected) if isinstance(connected, Collection) else connected)
+        self._connected = np.asarray(
+            list(connected) if isinstance(connected, Collection) else connected
+        )
         if self._connected.size and self._connected.dtype.kind not in "biu":
             raise TypeError(f"connected must be True, False or some labels, not {connected!r}")
         self._workers = workers = resolve_workers(workers)
@@ -91,7 +95,9 @@ class InteractiveCut:
         self._sample = Sample.of(checked, self._loaded)
         if smoothness is None:
             smoothness = _SMOOTHNESS[len(checked.shape)]
-        self._contrast = Contrast.of(checked, self._loaded, self._sample, smoothness, neighbors, workers)
+        self._contrast = Contrast.of(
+            checked, self._loaded, self._sample, smoothness, neighbors, workers
+        )
         self._fitted: tuple[NDArray[np.int32], PixelLabeler | SuperpixelLabeler] | None = None
         self._lock = threading.Lock()
 
@@ -99,7 +105,8 @@ class InteractiveCut:
         """Return the labels for all the seeds as they now stand.
 
         The regional costs stay as first fitted, which is what makes a correction quick. They are
-        fitted anew if ``refit``, or if a label has come or gone; the result is then :func:`graph_cut`'s.
+        fitted anew if ``refit``, or if a label has come or gone; the result is then
+        :func:`graph_cut`'s.
         """
         with self._lock:
             return self._cut(seeds, refit=refit, again=True)

@@ -115,7 +115,8 @@ def _checked(
         valid = both(valid, unmasked(hidden))
     arrays, bounds = as_offset_arrays("capacities", capacities, shape, valid, symmetric, workers)
     if keep:
-        terminals, valid, arrays = copy.deepcopy(((*map(np.array, terminals),), valid, arrays))
+        terminals = np.array(terminals[0]), np.array(terminals[1])
+        valid, arrays = copy.deepcopy((valid, arrays))
 
     arcs: Arcs
     if degree := smallest_neighborhood(set(arrays), len(shape)):
@@ -124,7 +125,9 @@ def _checked(
         if method == "push_relabel":
             raise ValueError("method='push_relabel' takes offsets of -1, 0 or 1 in 2-D or 3-D")
         edges, forward = as_edge_list(arrays, shape, valid)
-        arcs = GraphArcs(terminals[0].size, edges, forward, forward if symmetric else None, method, workers)
+        arcs = GraphArcs(
+            terminals[0].size, edges, forward, forward if symmetric else None, method, workers
+        )
         if valid is not None:
             terminals = np.where(valid, terminals[0], 0), np.where(valid, terminals[1], 0)
     return *terminals, arcs, valid, workers
@@ -175,7 +178,7 @@ def grid_max_flow(
     """Find the maximum flow and the minimum cut of a graph whose nodes are pixels.
 
     Exact for integers. Floats are rounded once, to about 17 digits of the largest capacity
-    between pixels; docs/cuts.md gives the bound. Time is near-linear on images.
+    between pixels; docs/max-flow.md gives the bound. Time is near-linear on images.
 
     Parameters
     ----------

@@ -33,7 +33,7 @@ class PixelLabeler:
         self._last: NDArray[np.int32] | None = None
 
     def classes(self, seeds: Seeds, *, again: bool) -> NDArray[np.int32]:
-        """Each pixel's class, which means nothing outside the mask. ``again``: more calls follow."""
+        """Each pixel's class, arbitrary outside the mask. With ``again``, more calls follow."""
         if len(self._costs) == 2:
             return np.logical_not(self._first_class(seeds, again)).astype(np.int32)
         unary = self._costs.copy()
@@ -64,7 +64,9 @@ class PixelLabeler:
             source, sink = (t.reshape(self._shape) for t in self._terminals(ties, slice(None)))
             mask, workers = self._mask, self._workers
             if not again:
-                return grid_max_flow(source, sink, self._weights, mask=mask, workers=workers).source_side
+                return grid_max_flow(
+                    source, sink, self._weights, mask=mask, workers=workers
+                ).source_side
             self._network = GridFlow(source, sink, self._weights, mask=mask, workers=workers)
         self._ties = ties
         return self._network.solve().source_side

@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from fastseg import _core
 from fastseg._arguments import choice
-from fastseg._arrays import Array, ValueRange, as_array, core_array, first_position
+from fastseg._arrays import Array, ValueRange, as_array, core_array, first_position, packed
 from fastseg._config import resolve_workers
 from fastseg._inputs import INT32_MAX
 from fastseg.cuts.capacities import Bounds, Rounding, as_capacities, check_capacities
@@ -49,7 +49,7 @@ def as_edges(edges: ArrayLike, nodes: int, workers: int) -> NDArray[np.int32]:
         raise ValueError(
             f"edges[{edge}] is {array[edge].tolist()}, but the nodes are numbered 0 to {nodes - 1}"
         )
-    return np.require(array, np.int32, "CA")
+    return packed(array, np.int32)
 
 
 def per_edge(name: str, values: Any, count: int) -> Array:
@@ -83,7 +83,9 @@ class GraphArcs(Arcs):
     def problem(self, source: Array, sink: Array, rounding: Rounding) -> _core.GraphProblem:
         rows = (source.reshape(-1), sink.reshape(-1), self._forward, self._backward)
         from_source, to_sink, forward, backward = map(core_array, rows)
-        return _core.GraphProblem(self._graph, from_source, to_sink, forward, backward, rounding, self._bk)
+        return _core.GraphProblem(
+            self._graph, from_source, to_sink, forward, backward, rounding, self._bk
+        )
 
 
 class _GraphNetwork(FlowNetwork):

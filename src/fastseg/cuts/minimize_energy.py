@@ -79,7 +79,7 @@ def _result(
 
 
 def _most_probable(marginals: NDArray[np.float64]) -> Labels:
-    return marginals.argmax(axis=1).astype(np.int32)
+    return np.asarray(marginals.argmax(axis=1), np.int32)
 
 
 def minimize_energy(
@@ -195,6 +195,8 @@ def minimize_energy(
     if method == "icm":
         return _result(energy, field.icm(labels, limit))
     heats = field.cooling_schedule(limit) if temperature is None else _as_temperatures(temperature)
-    marginals = field.gibbs(labels, heats if heats.ndim else np.full(limit, heats), np.random.default_rng(rng))
+    marginals = field.gibbs(
+        labels, heats if heats.ndim else np.full(limit, heats), np.random.default_rng(rng)
+    )
     labels = field.freeze(labels) if heats.ndim else _most_probable(marginals)
     return _result(energy, labels, marginals=marginals)

@@ -28,7 +28,9 @@ def _integer_scales(energy: Energy, table: NDArray[np.float64], degree: int) -> 
     bits = 62 - (_EXCESS_LIMIT * degree).bit_length()
     weight, entry = energy.weight_bounds.largest, float(table.max())
     whole_table = not (table % 1).any()
-    whole = whole_table and not (energy.weight_bounds.has_fraction or energy.unary_bounds.has_fraction)
+    whole = whole_table and not (
+        energy.weight_bounds.has_fraction or energy.unary_bounds.has_fraction
+    )
     if whole and max(weight, 1) * max(entry, 1) < 2**bits:
         return 1.0, 1.0
 
@@ -109,7 +111,9 @@ def _cycle(
     return labels
 
 
-def expand_labels(energy: Energy, labels: Labels, max_iter: int, progress: Progress | None) -> Labels:
+def expand_labels(
+    energy: Energy, labels: Labels, max_iter: int, progress: Progress | None
+) -> Labels:
     state = _start(energy, labels)
     moves = [functools.partial(state.expand, label) for label in range(energy.label_count)]
     return _cycle(energy, state, moves, max_iter, progress)

@@ -31,7 +31,9 @@ def neighbor_offsets(count: int, ndim: int) -> tuple[Offset, ...]:
 
 
 def smallest_neighborhood(offsets: set[Offset], ndim: int) -> int | None:
-    fitting = (n for n in NEIGHBORHOODS.get(ndim, ()) if offsets.issubset(neighbor_offsets(n, ndim)))
+    fitting = (
+        n for n in NEIGHBORHOODS.get(ndim, ()) if offsets.issubset(neighbor_offsets(n, ndim))
+    )
     return next(fitting, None)
 
 
@@ -51,7 +53,7 @@ def valid_arcs(offset: Offset, mask: Mask) -> Mask:
 def as_offset_arrays(
     name: str, given: ByOffset, shape: Shape, mask: Mask | None, symmetric: bool, workers: int
 ) -> tuple[dict[Offset, Array], Bounds]:
-    """Check non-negative values by offset. Those on arcs that leave the grid or mask are ignored."""
+    """Check non-negative values by offset, but for the arcs that leave the grid or the mask."""
     if not isinstance(given, Mapping):
         raise TypeError(
             f"{name} must map offsets to values, as in {{(0, 1): right, (1, 0): down}}; "
@@ -64,7 +66,9 @@ def as_offset_arrays(
         except TypeError:
             offset = ()
         if len(offset) != len(shape) or not any(offset):
-            raise ValueError(f"an offset in {name} must be {len(shape)} integers, not all 0: {key!r}")
+            raise ValueError(
+                f"an offset in {name} must be {len(shape)} integers, not all 0: {key!r}"
+            )
         if symmetric and opposite(offset) in arrays:
             raise ValueError(
                 f"{name} has both {opposite(offset)} and {offset}, which are the same symmetric "

@@ -1,4 +1,4 @@
-"""The methods that visit one site at a time: ICM, Gibbs sampling, mean field, belief propagation."""
+"""Methods that visit one site at a time: ICM, Gibbs sampling, mean field, belief propagation."""
 
 from __future__ import annotations
 
@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fastseg import _core
+from fastseg._arrays import packed
 from fastseg.cuts.energy import Energy, Labels, Progress
 
 _BURN_IN = 0.2  # The share of the sweeps at one temperature that its marginals leave out.
@@ -25,11 +26,13 @@ class RandomField:
         unary = energy.unary
         if energy.mask is not None:
             unary = np.where(energy.mask[..., None], unary, 0)
-        self._unary = np.require(unary, np.float64, "CA").reshape(-1, energy.label_count)
-        self._weights = np.require(weights, np.float64, "CA")
-        self._table = np.require(energy.pairwise, np.float64, "CA")
+        self._unary = packed(unary, np.float64).reshape(-1, energy.label_count)
+        self._weights = packed(weights, np.float64)
+        self._table = packed(energy.pairwise, np.float64)
         graph = _core.Graph(len(self._unary), edges, energy.workers)
-        self._core = _core.RandomField(graph, self._unary, self._table, self._weights, energy.workers)
+        self._core = _core.RandomField(
+            graph, self._unary, self._table, self._weights, energy.workers
+        )
 
     def _report(self, iteration: int, labels: Labels) -> None:
         if self._progress:
@@ -75,6 +78,7 @@ class RandomField:
         self, labels: Labels | None, temperature: float, max_iter: int
     ) -> NDArray[np.float64]:
         """Start from certainty in ``labels``, or else from each site's own costs."""
+        marginals: NDArray[np.float64]
         if labels is None:
             marginals = np.exp((self._unary.min(axis=1, keepdims=True) - self._unary) / temperature)
             marginals /= marginals.sum(axis=1, keepdims=True)

@@ -19,7 +19,9 @@ _LEAST_ODDS = 1e-7  # Against the likeliest class. It stands in for a probabilit
 
 def _class_costs(probabilities: Array, mask: Mask | None) -> NDArray[np.int32]:
     """(classes, *shape) costs in steps, of which only the likeliest class's is 0."""
-    odds = np.moveaxis(probabilities, -1, 0).astype(np.result_type(probabilities, np.float32), order="C")
+    odds = np.moveaxis(probabilities, -1, 0).astype(
+        np.result_type(probabilities, np.float32), order="C"
+    )
     if mask is not None:
         odds[:, ~mask] = 1
     top = 1 if len(odds) == 1 else np.finfo(odds.dtype).max
@@ -34,7 +36,7 @@ def _class_costs(probabilities: Array, mask: Mask | None) -> NDArray[np.int32]:
     odds /= np.maximum(odds.max(axis=0), np.finfo(odds.dtype).tiny)
     np.log(np.maximum(odds, _LEAST_ODDS, out=odds), out=odds)
     odds *= -STEPS_PER_NAT
-    return np.ceil(odds, out=odds).astype(np.int32)
+    return np.asarray(np.ceil(odds, out=odds), np.int32)
 
 
 def refine(
@@ -99,6 +101,8 @@ def refine(
     if smoothness is None:
         smoothness = _SMOOTHNESS_BLIND if image is None else _SMOOTHNESS_ALONG_EDGES
     loaded = load_colors(guide, color, value_range, workers)
-    weights, _ = Contrast.of(guide, loaded, Sample.of(guide, loaded), smoothness, neighbors, workers)
+    weights, _ = Contrast.of(
+        guide, loaded, Sample.of(guide, loaded), smoothness, neighbors, workers
+    )
     costs = _class_costs(classes.pixels, guide.mask)
     return minimize_energy(costs, 1, weights, label_axis=0, mask=guide.mask, workers=workers).labels

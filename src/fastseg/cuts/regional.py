@@ -61,7 +61,9 @@ class HistogramModel:
         blur = np.where(blur > 1e-9, blur, 0) / blur.sum(axis=1, keepdims=True)
         densities = []
         for bins, axes in zip(self._bins, self._axes, strict=True):
-            counts = np.array([np.bincount(bins[pixels], minlength=_BINS**axes) for pixels in members])
+            counts = np.array(
+                [np.bincount(bins[pixels], minlength=_BINS**axes) for pixels in members]
+            )
             density = counts / np.maximum(counts.sum(axis=1, keepdims=True), 1)
             for _ in range(axes):  # Blurs the first axis, and moves it to the end.
                 density = density.reshape(len(members), _BINS, -1).swapaxes(1, 2) @ blur
@@ -74,7 +76,7 @@ class HistogramModel:
         if members is not None:
             pairs = zip(densities, self._densities(members), strict=True)
             densities = [_SEED_SHARE * seeded + (1 - _SEED_SHARE) * now for seeded, now in pairs]
-        total = None
+        total: Costs | None = None
         for bins, density in zip(self._bins, densities, strict=True):
             table = -np.log(density + _UNSEEN / density.shape[1]) / len(densities)
             part = table.astype(np.float32).take(bins, axis=1, mode="wrap")
@@ -83,20 +85,28 @@ class HistogramModel:
         return total
 
 
-def expected_value_costs(image: CheckedImage, expected: Mapping[int, ArrayLike], seeds: Seeds) -> Costs:
+def expected_value_costs(
+    image: CheckedImage, expected: Mapping[int, ArrayLike], seeds: Seeds
+) -> Costs:
     """Gaussians around given values, the closest two of which are four deviations apart."""
     if missing := [label for label in seeds.values.tolist() if label not in expected]:
-        raise ValueError(f"model must give a value for each label of the seeds, but lacks {missing}")
-    centers = [as_array("model", expected[label]).astype(np.float64) for label in seeds.values.tolist()]
+        raise ValueError(
+            f"model must give a value for each label of the seeds, but lacks {missing}"
+        )
+    centers = [
+        as_array("model", expected[label]).astype(np.float64) for label in seeds.values.tolist()
+    ]
     if any(c.size not in (1, image.channels) or not np.isfinite(c).all() for c in centers):
         raise ValueError(f"model must map labels to finite values of {image.channels} channels")
     centers = [np.broadcast_to(center.ravel(), image.channels) for center in centers]
     gaps = [math.dist(a, b) for a, b in itertools.combinations(centers, 2)]
     deviation = min(filter(None, gaps), default=1.0) / 4
     with np.errstate(over="ignore", invalid="ignore"):
-        costs = np.array([(((image.pixels - c) / deviation) ** 2).sum(axis=-1) / 2 for c in centers])
+        costs = np.array(
+            [(((image.pixels - c) / deviation) ** 2).sum(axis=-1) / 2 for c in centers]
+        )
         costs = np.fmin(costs - costs.min(axis=0), _MAX_COST)
-    return costs.astype(np.float32).reshape(len(centers), -1)
+    return np.asarray(costs, np.float32).reshape(len(centers), -1)
 
 
 def distance_prior(

@@ -26,7 +26,9 @@ class Seeds(NamedTuple):
         labels = flat[pixels]
         values = np.unique(labels[np.diff(labels, prepend=np.int32(0)) != 0])
         if len(values) and values[0] < 0:
-            raise ValueError(f"seeds must be 0 where unknown and positive elsewhere, not {values[0]}")
+            raise ValueError(
+                f"seeds must be 0 where unknown and positive elsewhere, not {values[0]}"
+            )
         if len(values) > _MAX_LABELS:
             raise ValueError(f"seeds has {len(values)} labels; the limit is {_MAX_LABELS}")
         return cls(values, pixels, np.searchsorted(values, labels).astype(np.int32))

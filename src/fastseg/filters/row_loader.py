@@ -10,7 +10,15 @@ from numpy.typing import NDArray
 
 from fastseg import _core
 from fastseg._arguments import choice
-from fastseg._arrays import Array, Mask, ValueRange, core_array, core_mask, first_position, three_axes
+from fastseg._arrays import (
+    Array,
+    Mask,
+    ValueRange,
+    core_array,
+    core_mask,
+    first_position,
+    three_axes,
+)
 from fastseg._inputs import CheckedImage
 
 Color: TypeAlias = Literal["lab", "raw"]

@@ -36,7 +36,9 @@ class Sample(NamedTuple):
         median = np.partition(values, len(values) // 2, axis=0)[len(values) // 2]
         spreads = np.linalg.norm(values - median.astype(np.float64), axis=1)
 
-        axis = max(range(len(image.shape)), key=lambda a: (image.shape[a] > 1, -image.spacing[a], a))
+        axis = max(
+            range(len(image.shape)), key=lambda a: (image.shape[a] > 1, -image.spacing[a], a)
+        )
         stride, size = math.prod(image.shape[axis + 1 :]), image.shape[axis]
         beside = np.where(indices // stride % size < size - 1, indices + stride, indices)
         if image.mask is not None:

@@ -52,7 +52,9 @@ def number_regions(
 ) -> tuple[NDArray[np.int32], NDArray[np.int32]]:
     """Return the labels that occur, and each pixel's index among them; -1 if it is left out."""
     if mask is not None or labels.min() < -1:
-        labels = np.where(labels >= 0 if mask is None else mask & (labels >= 0), labels, np.int32(-1))
+        labels = np.where(
+            labels >= 0 if mask is None else mask & (labels >= 0), labels, np.int32(-1)
+        )
     top = int(labels.max())
     if top > 4 * labels.size:
         present = np.unique(labels[labels >= 0])

@@ -74,8 +74,8 @@ def shortest_path(
 ) -> Path:
     """Find the cheapest path between two pixels of an image or a volume.
 
-    A step costs its length times the mean of its two pixels' costs. Every method is exact. Of equally
-    cheap paths, one with the fewest steps is taken, and of those the shortest.
+    A step costs its length times the mean of its two pixels' costs. Every method is exact. Of
+    equally cheap paths, one with the fewest steps is taken, and of those the shortest.
 
     Parameters
     ----------
@@ -118,7 +118,10 @@ def shortest_path(
     """
     workers = resolve_workers(workers)
     costs = as_cost_map(cost, neighbors, cut_corners, spacing, mask, workers)
-    first, last = as_point("start", start, costs.steps.shape), as_point("goal", goal, costs.steps.shape)
+    first, last = (
+        as_point("start", start, costs.steps.shape),
+        as_point("goal", goal, costs.steps.shape),
+    )
     sources, end = costs.indices_of("start", first), int(costs.indices_of("goal", last)[0])
     distance = least_costs(costs, method, sources, workers, end)
     total = abs(float(distance[end]))

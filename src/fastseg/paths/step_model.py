@@ -10,7 +10,16 @@ from numpy.typing import ArrayLike, NDArray
 
 from fastseg import _core
 from fastseg._arguments import choice
-from fastseg._arrays import Array, Shape, ValueRange, as_array, core_array, first_position, three_axes
+from fastseg._arrays import (
+    Array,
+    Shape,
+    ValueRange,
+    as_array,
+    core_array,
+    first_position,
+    packed,
+    three_axes,
+)
 from fastseg._image import Image
 from fastseg._inputs import ImageLike, SpacingLike, as_image
 
@@ -61,7 +70,7 @@ def as_cost_map(
     exact_float = np.result_type(values.dtype, np.float32)
     if checked.mask is not None:
         values = np.where(checked.mask, values, exact_float.type(np.inf))
-    values = np.require(values, exact_float, "CA")
+    values = packed(values, exact_float)
     array = core_array(values)
     found = ValueRange.of(array, None, workers)
     if found.low < 0:
@@ -80,7 +89,9 @@ def as_points(name: str, points: ArrayLike, shape: Shape) -> NDArray[np.int64]:
     """Return one point or several as an (n, ndim) array."""
     array = as_array(name, points)
     if array.ndim not in (1, 2) or array.shape[-1] != len(shape) or array.dtype == bool:
-        raise ValueError(f"{name} must have {len(shape)} coordinates a point, not shape {array.shape}")
+        raise ValueError(
+            f"{name} must have {len(shape)} coordinates a point, not shape {array.shape}"
+        )
     array = array.reshape(-1, len(shape))
     fits = (array >= 0) & (array < shape) & (array == array.round())
     if not fits.all():
