@@ -36,6 +36,15 @@ def test_results_pickle(photo, name):
     assert_same(pickle.loads(pickle.dumps(result)), result)
 
 
+@pytest.mark.parametrize(
+    "name", ["mean_shift_filter", "graph_cut", "grid_max_flow", "expansion", "bp"]
+)
+def test_a_job_too_large_for_the_machine_is_refused(monkeypatch, photo, name):
+    monkeypatch.setattr(fs._config, "_physical_memory", lambda: 1e6)
+    with pytest.raises(MemoryError, match="GB"):
+        CALLS[name](photo, None)
+
+
 def test_dlpack(step):
     class Tensor:
         __dlpack__, __dlpack_device__ = step.__dlpack__, step.__dlpack_device__

@@ -59,6 +59,7 @@ def interrupt(call):
             call()
 
     timer = threading.Timer(0.05, os.kill, (os.getpid(), signal.SIGINT))
+    signal.signal(signal.SIGINT, signal.default_int_handler)  # A background job ignores it.
     timer.start()
     with pytest.raises(KeyboardInterrupt):
         repeat()

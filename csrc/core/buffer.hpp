@@ -12,22 +12,14 @@
 
 namespace fastseg {
 
-// Huge pages cut both the cost of first touch and the TLB misses of a search across a large grid.
-void advise_huge_pages(void* memory, std::size_t bytes);
+void* allocate_aligned(std::size_t bytes, std::unique_ptr<std::byte[]>& owner);
 
 template <class T>
 class Buffer {
  public:
-  Buffer() = default;
   explicit Buffer(Index size) {
     if (size > std::numeric_limits<Index>::max() / Index{2 * sizeof(T)}) throw std::bad_alloc();
-    const std::size_t bytes = size * sizeof(T);
-    // Aligned by hand: glibc does not reuse freed over-aligned blocks, so each call would fault.
-    std::size_t space = bytes + kCacheLine;
-    memory_.reset(new std::byte[space]);
-    void* start = memory_.get();
-    data_ = static_cast<T*>(std::align(kCacheLine, bytes, start, space));
-    advise_huge_pages(data_, bytes);
+    data_ = static_cast<T*>(allocate_aligned(size * sizeof(T), memory_));
   }
   Buffer(Index size, T value) : Buffer(size) { std::fill_n(data_, size, value); }
 
@@ -35,7 +27,6 @@ class Buffer {
   T& operator[](Index i) const { return data_[i]; }
 
  private:
-  static constexpr std::size_t kCacheLine = 64;
   std::unique_ptr<std::byte[]> memory_;
   T* data_ = nullptr;
 };

@@ -4,10 +4,12 @@
 #include <algorithm>
 #include <cmath>
 #include <cstdint>
+#include <limits>
 
 namespace fastseg {
 
 using Index = std::int64_t;
+inline constexpr double kInfinity = std::numeric_limits<double>::infinity();
 
 constexpr Index ceil_div(Index n, Index divisor) { return (n + divisor - 1) / divisor; }
 constexpr Index round_up(Index n, Index multiple) { return ceil_div(n, multiple) * multiple; }
@@ -90,8 +92,6 @@ struct Grid {
   constexpr Point point(Index i) const {
     return {i / columns / rows, i / columns % rows, i % columns};
   }
-  // `width` along each axis that the grid extends in.
-  constexpr Point margin(Index width) const { return {planes > 1 ? width : 0, width, width}; }
 };
 
 // A grid cut into boxes of one size, smaller at the far sides.
@@ -105,6 +105,10 @@ struct Tiling {
   constexpr Box operator[](Index tile) const {
     const Point begin = tiles.point(tile) * extent;
     return Box{begin, begin + extent} & grid.box();
+  }
+  // The positions of a tile and of those that touch it.
+  constexpr Box around(Point tile) const {
+    return Box{tile, tile + Point{1, 1, 1}}.grown({1, 1, 1}) & tiles.box();
   }
   constexpr Point tile_of(Point p) const {
     return {p.plane / extent.plane, p.row / extent.row, p.column / extent.column};

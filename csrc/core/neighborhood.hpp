@@ -20,7 +20,8 @@ constexpr Point neighbor_offset(int count, int neighbor) {
   constexpr Point kInVolume[] = {{0, 0, 1},  {0, 1, 0},  {1, 0, 0},  {0, 1, 1},  {0, 1, -1},
                                  {1, 0, 1},  {1, 0, -1}, {1, 1, 0},  {1, -1, 0}, {1, 1, 1},
                                  {1, 1, -1}, {1, -1, 1}, {1, -1, -1}};
-  const Point forward = (is_volume_neighborhood(count) ? kInVolume : kInImage)[neighbor / 2];
+  const int pair = neighbor / 2;
+  const Point forward = is_volume_neighborhood(count) ? kInVolume[pair] : kInImage[pair];
   return neighbor % 2 ? -forward : forward;
 }
 

@@ -22,6 +22,9 @@
 #else
 #define FASTSEG_X86_BYTES 0
 #endif
+#ifdef __aarch64__
+#include <arm_neon.h>
+#endif
 
 #if FASTSEG_VECTOR_BYTES == 64
 #define FASTSEG_ISA avx512
@@ -136,6 +139,8 @@ inline Floats fma(Floats a, Floats b, Floats c) {
   return _mm256_fmadd_ps(a, b, c);
 #elif FASTSEG_X86_BYTES == 16
   return a * b + c;
+#elif defined(__aarch64__)
+  return vfmaq_f32(c, a, b);
 #else
   for (int i = 0; i < kLanes; ++i) c[i] = std::fma(a[i], b[i], c[i]);
   return c;
@@ -149,6 +154,8 @@ inline Floats sqrt(Floats v) {
   return _mm256_sqrt_ps(v);
 #elif FASTSEG_X86_BYTES == 16
   return _mm_sqrt_ps(v);
+#elif defined(__aarch64__)
+  return vsqrtq_f32(v);
 #else
   for (int i = 0; i < kLanes; ++i) v[i] = std::sqrt(v[i]);
   return v;
@@ -185,6 +192,15 @@ inline auto less_bits(V a, V b) {
     return Bits(_mm_movemask_ps(Floats(a < b)));
   else
     return Bits(_mm_movemask_pd(Doubles(a < b)));
+#elif defined(__aarch64__)
+  if constexpr (kSize == 1) {
+    const uint8x16_t bits = uint8x16_t(a < b) & uint8x16_t(vdupq_n_u64(0x8040201008040201));
+    return Bits{vaddv_u8(vget_low_u8(bits))} | Bits{vaddv_u8(vget_high_u8(bits))} << 8;
+  } else if constexpr (kSize == 4) {
+    return Bits{vaddvq_u32(uint32x4_t(a < b) & uint32x4_t{1, 2, 4, 8})};
+  } else {
+    return Bits(vaddvq_u64(uint64x2_t(a < b) & uint64x2_t{1, 2}));
+  }
 #else
   const auto less = a < b;
   Bits bits = 0;
@@ -208,6 +224,9 @@ inline Floats widen(const std::uint8_t* from) {
 #elif FASTSEG_X86_BYTES == 16
   const __m128i bytes = _mm_cvtsi32_si128(load_as<int>(from)), zero{};
   const auto wide = Ints(_mm_unpacklo_epi16(_mm_unpacklo_epi8(bytes, zero), zero));
+#elif defined(__aarch64__)
+  const auto bytes = uint8x8_t(vdup_n_u32(load_as<std::uint32_t>(from)));
+  const auto wide = Ints(vmovl_u16(vget_low_u16(vmovl_u8(bytes))));
 #else
   const Ints wide{from[0], from[1], from[2], from[3]};
 #endif

@@ -1,7 +1,6 @@
 #include "cuts/belief_propagation.hpp"
 
 #include <algorithm>
-#include <limits>
 #include <vector>
 
 #include "core/simd.hpp"
@@ -10,7 +9,6 @@ FASTSEG_SIMD_BEGIN
 namespace {
 
 using Link = RandomField::Link;
-constexpr double kInfinity = std::numeric_limits<double>::infinity();
 
 // An edge holds one message, which is addressed to whichever of its ends is visited next.
 class MessagePasser {

@@ -119,6 +119,7 @@ class BoykovKolmogorov {
 
     // Returns false if it takes more than the steps allowed.
     bool grow_trees(Index allowed) {
+      steps_left_ = allowed;
       for (std::vector<Id> wave; !active_.empty(); wave.clear()) {
         wave.swap(active_);
         for (const Id v : wave) {
@@ -128,7 +129,7 @@ class BoykovKolmogorov {
           else if (nodes_[v].tree == kSink)
             grow<kSink>(v);
           pacer_.advance();
-          if (steps_ > allowed) return false;
+          if (steps_left_ < 0) return false;
         }
       }
       return true;
@@ -163,7 +164,7 @@ class BoykovKolmogorov {
       nodes_[v].parent = kOrphan;
       orphans_.push_back(v);
     }
-    void count_steps(Index steps) { steps_ += steps, pacer_.advance(steps); }
+    void count_steps(Index steps) { steps_left_ -= steps, pacer_.advance(steps); }
     void advance_time() {
       if (++time_ != 0) return;
       for (Id v = begin_; v < end_; ++v) nodes_[v].stamp = nodes_[v].depth = 0;
@@ -179,7 +180,7 @@ class BoykovKolmogorov {
         Node& next = nodes_[u];
         while (next.tree == other(T) && to_child<T>(v, a) > 0) {
           augment<T>(v, a);
-          if (node.tree != T) return;
+          if (node.tree != T || steps_left_ < 0) return;
         }
         const bool shortcut =
             next.tree == T && next.stamp <= node.stamp && next.depth > node.depth + 1;
@@ -235,6 +236,7 @@ class BoykovKolmogorov {
 
     template <Tree T>
     void adopt(Id v) {
+      count_steps((graph_.end_arc(v) - graph_.first_arc(v)) / 32);  // Only a hub's arcs matter.
       Id parent = kOrphan;
       std::uint32_t least = kUnrooted;
       for_each_arc(v, [&](Id a, Id u) {
@@ -278,7 +280,7 @@ class BoykovKolmogorov {
     Node* const nodes_;
     const Id begin_, end_;
     std::uint32_t time_;
-    Index steps_ = 0;
+    Index steps_left_ = 0;
     Pacer pacer_;
     std::vector<Id> active_, orphans_, cut_loose_;
   };

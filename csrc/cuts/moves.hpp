@@ -15,9 +15,11 @@ struct MoveEnergy {
   ArrayView unary;  // A channel for each label.
   double unary_scale = 1;
   // More than the edges at a site can make up for. A label that costs this much more than the
-  // site's cheapest never survives, so greater costs and infinity are cut down to it.
+  // site's cheapest never survives, so greater costs are cut down to it, and infinity to twice it.
   std::int64_t unary_limit = 0;
-  const std::int64_t* pairwise = nullptr;  // Rounded, row-major and not negative.
+  // Row-major and not negative. Times a rounded weight, an entry is on the unary costs' scale.
+  const double* pairwise = nullptr;
+  double edge_limit = 0;  // What that product is cut down to. In 32 bits it is whole and no larger.
   bool fits_32_bits = true;
 
   // Either a general graph with its weights, or the symmetric weights on a grid with its mask.

@@ -1,7 +1,8 @@
 #include "cuts/moves.hpp"
 
+#include <algorithm>
 #include <atomic>
-#include <limits>
+#include <bit>
 #include <vector>
 
 #include "cuts/move_networks.hpp"
@@ -26,6 +27,21 @@ struct Move {
   }
 };
 
+// A 32-bit energy is whole and small. In a 64-bit one the table holds the bits of doubles, so that
+// only the product is rounded and a few huge entries do not coarsen the others.
+template <class Capacity>
+Capacity table_entry(double cost) {
+  if constexpr (sizeof(Capacity) == 4)
+    return static_cast<Capacity>(cost);
+  else
+    return std::bit_cast<Capacity>(cost);
+}
+Ints edge_costs(Ints weights, Ints entries, double) { return weights * entries; }
+Longs edge_costs(Longs weights, Longs entries, double limit) {
+  const Doubles product = __builtin_convertvector(weights, Doubles) * Doubles(entries);
+  return __builtin_convertvector(min(product, splat(limit)), Longs);
+}
+
 template <class Capacity, class Network>
 class CutMoves final : public MoveMaker {
  public:
@@ -33,7 +49,8 @@ class CutMoves final : public MoveMaker {
       : sites_(energy.unary.grid),
         label_count_(static_cast<Capacity>(energy.unary.channels)),
         network_(context, energy),
-        pairwise_(energy.pairwise, energy.pairwise + Index{label_count_} * label_count_),
+        edge_limit_(energy.edge_limit),
+        pairwise_(Index{label_count_} * label_count_),
         unary_(label_count_ * network_.site_slots),
         labels_(network_.site_slots, 0),
         current_(network_.site_slots, 0),
@@ -41,6 +58,8 @@ class CutMoves final : public MoveMaker {
         to_tail_(network_.edge_slots, 0),
         to_head_(network_.edge_slots, 0),
         chosen_(sites_.size()) {
+    std::transform(energy.pairwise, energy.pairwise + pairwise_.size(), pairwise_.begin(),
+                   table_entry<Capacity>);
     parallel_for(context, label_count_, [&](Index label) {
       std::fill_n(unary(label), network_.site_slots, 0);
       std::fill_n(&imbalances_[label * network_.edge_slots], network_.edge_slots, 0);
@@ -79,8 +98,12 @@ class CutMoves final : public MoveMaker {
     const auto cost = [&](Index l) { return read<T>(energy.unary.at(p, l)); };
     T least = cost(0);
     for (Index l = 1; l < label_count_; ++l) least = std::min(least, cost(l));
-    for (Index l = 0; l < label_count_; ++l)
-      unary(l)[slot] = rounding.arc<Capacity>(static_cast<double>(cost(l)) - least);
+    for (Index l = 0; l < label_count_; ++l) {
+      // Integers are subtracted exactly, and without overflow.
+      using Wide = std::conditional_t<std::is_integral_v<T>, std::uint64_t, double>;
+      const auto extra = static_cast<double>(Wide(cost(l)) - Wide(least));
+      unary(l)[slot] = rounding.arc<Capacity>(extra) * (cost(l) == kInfinity ? 2 : 1);
+    }
     current_[slot] = unary(label)[slot];
   }
 
@@ -111,13 +134,15 @@ class CutMoves final : public MoveMaker {
   // fixed. Raising a negative sum to 0 overstates one mixed case, and none where both ends agree.
   void price_edges(Context& context, Move<Capacity> move, const Capacity* imbalances) {
     const Capacity *table = pairwise_.data(), *weights = network_.weights.data();
+    const double limit = edge_limit_;
     Capacity *to_tail = to_tail_.data(), *to_head = to_head_.data();
     const Capacity count = label_count_;
     network_.price_edges(context, labels_.data(), [=](Index edge, Values tail, Values head) {
       const bool uniform = !(nonzero_bits(tail - tail[0]) | nonzero_bits(head - head[0]));
       const auto cost = [&](Values a, Values b) {
         const Values entry = a * count + b;
-        return load(weights + edge) * (uniform ? splat(table[entry[0]]) : gather(table, entry));
+        return edge_costs(load(weights + edge),
+                          uniform ? splat(table[entry[0]]) : gather(table, entry), limit);
       };
       const Values neither = cost(move.off(tail), move.off(head));
       const Values tail_only = cost(move.on(tail), move.off(head));
@@ -158,7 +183,8 @@ class CutMoves final : public MoveMaker {
   const Grid sites_;
   const Capacity label_count_;
   Network network_;
-  const std::vector<Capacity> pairwise_;
+  const double edge_limit_;
+  std::vector<Capacity> pairwise_;
   // By site slot: each label's cost; the site's label, and the cost of that.
   const Buffer<Capacity> unary_, labels_, current_;
   const Buffer<Capacity> imbalances_, to_tail_, to_head_;  // By edge slot.

@@ -95,7 +95,8 @@ class PushRelabel {
       const Point start = first + Point{sign * plane, 0, 0};
       Index node = node_at(start), flag = flag_at(start);
       for (Index row = 0; row < extent.row; ++row) {
-        std::uint64_t raised = raised_flags(&flags[flag]);
+        std::uint64_t raised =
+            raised_flags(&flags[flag]) & ~std::uint64_t{0} >> (kTileVectors - extent.column);
         for (visits += std::popcount(raised); raised; raised &= raised - 1) {
           const Index i = std::countr_zero(raised);
           visit(node + i * kWidth, flag + i);

@@ -45,10 +45,9 @@ class TileRounds {
         listed_[running_[i]] = false, --waiting_;
         if (outcomes_[i].work == 0) continue;
         work += outcomes_[i].work;
-        for_each_point(Box{tile, tile + Point{1, 1, 1}}.grown({1, 1, 1}) & tiling_.tiles.box(),
-                       [&](Point other) {
-                         if (other != tile || outcomes_[i].unfinished) enlist(other);
-                       });
+        for_each_point(tiling_.around(tile), [&](Point other) {
+          if (other != tile || outcomes_[i].unfinished) enlist(other);
+        });
       }
     }
     return work;

@@ -18,7 +18,7 @@ class EdgeBits {
 
   explicit EdgeBits(Grid pixels)
       : grid(pixels),
-        frame(pixels.margin(1)),
+        frame{pixels.planes > 1, 1, 1},
         words{pixels.planes + 2 * frame.plane, pixels.rows + 2,
               ceil_div(pixels.columns, kWordBits) + 2},
         weak(words.size() + kSlack, 0),

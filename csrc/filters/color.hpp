@@ -6,12 +6,12 @@
 FASTSEG_SIMD_BEGIN
 
 inline Floats linear_from_srgb(Floats v) {
-  return v > 0.04045f ? pow(fma(v, splat(1 / 1.055f), splat(0.055f / 1.055f)), 2.4f)
+  return v > 0.04045f ? pow(fma(abs(v), splat(1 / 1.055f), splat(0.055f / 1.055f)), 2.4f)
                       : v * (1 / 12.92f);
 }
 
 inline Floats lab_curve(Floats t) {
-  return t > 216.f / 24389 ? pow(t, 1.f / 3) : fma(t, splat(841.f / 108), splat(4.f / 29));
+  return t > 216.f / 24389 ? pow(abs(t), 1.f / 3) : fma(t, splat(841.f / 108), splat(4.f / 29));
 }
 
 // Converts one vector in place, in three rows that lie `stride` apart.

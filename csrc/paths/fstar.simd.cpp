@@ -32,12 +32,11 @@ class TileSweeper {
                   distance + grid_.index(start));
     });
     requests.clear();
-    for_each_point(Box{position, position + Point{1, 1, 1}}.grown({1, 1, 1}) & tiling.tiles.box(),
-                   [&](Point other) {
-                     if (other == position) return;
-                     const Box halo = tiling[tiling.tiles.index(other)] & tile_.region;
-                     requests.push_back({other, least_improvement(halo, distance)});
-                   });
+    for_each_point(tiling.around(position), [&](Point other) {
+      if (other == position) return;
+      const Box halo = tiling[tiling.tiles.index(other)] & tile_.region;
+      requests.push_back({other, least_improvement(halo, distance)});
+    });
   }
 
  private:
@@ -128,7 +127,7 @@ void fstar(Context& context, const CostMap& map, std::span<const Index> sources,
            double* distance) {
   with_one_of<4, 8, 16, 6, 18, 26>(map.neighbors, [&](auto neighbors) {
     const Tiling tiling = PathTile<neighbors>::tiling(map.grid);
-    TileQueue queue(tiling.tiles);
+    TileQueue queue(tiling);
     for (const Index source : sources) queue.add({tiling.tile_of(map.grid.point(source)), 0});
     const Index threads = std::clamp<Index>(tiling.size() / 16, 1, context.workers());
     parallel_for(context, threads, [&](Index) {

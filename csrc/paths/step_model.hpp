@@ -4,14 +4,11 @@
 #include <array>
 #include <bit>
 #include <cmath>
-#include <limits>
 
 #include "core/array.hpp"
 #include "core/neighborhood.hpp"
 
 namespace fastseg {
-
-inline constexpr double kInfinity = std::numeric_limits<double>::infinity();
 
 // Contiguous, aligned costs, in which NaN and infinity are walls.
 struct CostMap {

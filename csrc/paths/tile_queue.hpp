@@ -1,9 +1,9 @@
 // Hands tiles to threads, cheapest first, and never two that are adjacent.
 #pragma once
 
+#include <algorithm>
 #include <atomic>
 #include <cstdint>
-#include <mutex>
 #include <optional>
 #include <set>
 #include <thread>
@@ -11,7 +11,6 @@
 #include <vector>
 
 #include "core/context.hpp"
-#include "paths/step_model.hpp"
 
 namespace fastseg {
 
@@ -22,11 +21,11 @@ class TileQueue {
     double key;
   };
 
-  explicit TileQueue(Grid tiles) : tiles_(tiles), keys_(tiles.size(), kInfinity) {}
+  explicit TileQueue(const Tiling& tiling) : tiling_(tiling), keys_(tiling.size(), kInfinity) {}
 
-  // Only before the threads start.
+  // Takes no lock: once the threads run, requests go through release().
   void add(Request request) {
-    const Index index = tiles_.index(request.tile);
+    const Index index = tiling_.tiles.index(request.tile);
     if (request.key >= keys_[index]) return;
     waiting_.erase({keys_[index], index});
     waiting_.emplace(keys_[index] = request.key, index);
@@ -68,8 +67,8 @@ class TileQueue {
   std::optional<Point> take_free() {
     for (auto entry = waiting_.begin(); entry != waiting_.end() && entry->first <= limit_;
          ++entry) {
-      const Point tile = tiles_.point(entry->second);
-      const Box around = Box{tile, tile + Point{1, 1, 1}}.grown({1, 1, 1});
+      const Point tile = tiling_.tiles.point(entry->second);
+      const Box around = tiling_.around(tile);
       if (std::ranges::any_of(busy_, [&](Point other) { return around.contains(other); })) continue;
       keys_[entry->second] = kInfinity;
       waiting_.erase(entry);
@@ -79,7 +78,7 @@ class TileQueue {
     return std::nullopt;
   }
 
-  const Grid tiles_;
+  const Tiling tiling_;
   std::vector<double> keys_;  // Infinite for a tile that is not waiting.
   std::set<std::pair<double, Index>> waiting_;
   std::vector<Point> busy_;

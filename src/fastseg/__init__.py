@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from fastseg import _core
 from fastseg._config import get_config, show_config
 from fastseg._image import Image
-from fastseg.clustering.mean_shift_filter import mean_shift_filter, mean_shift_segment
+from fastseg.clustering.mean_shift_filter import mean_shift_filter
 from fastseg.cuts.flow import Flow
 from fastseg.cuts.graph_cut import InteractiveCut, graph_cut
 from fastseg.cuts.grid_max_flow import GridFlow, grid_max_flow
@@ -18,6 +18,7 @@ from fastseg.edges.canny import canny
 from fastseg.labels.region_graph import RegionGraph, region_graph
 from fastseg.paths.backtracking import NoPathError, Path
 from fastseg.paths.search import DistanceField, distance_field, shortest_path
+from fastseg.regions.mean_shift_segment import mean_shift_segment
 
 __version__ = _core.VERSION
 

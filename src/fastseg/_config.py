@@ -1,4 +1,4 @@
-"""The instruction set and the number of threads."""
+"""The machine: its instruction set, threads and memory."""
 
 from __future__ import annotations
 
@@ -68,6 +68,22 @@ def resolve_workers(workers: int | None) -> int:
     if workers is None:
         return default_workers()
     return integer("workers", workers, minimum=1, maximum=_MAX_WORKERS)
+
+
+@functools.cache
+def _physical_memory() -> float:
+    if "SC_PHYS_PAGES" not in getattr(os, "sysconf_names", ()):
+        return math.inf
+    return os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")
+
+
+def require_memory(size: float) -> None:
+    """Refuse a job that cannot fit. The system would grant its parts, and then kill the process."""
+    if size > _physical_memory():
+        raise MemoryError(
+            f"this job needs about {size / 1e9:.1f} GB, and the machine has "
+            f"{_physical_memory() / 1e9:.1f} GB"
+        )
 
 
 def _processor() -> str:

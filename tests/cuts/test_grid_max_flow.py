@@ -109,7 +109,7 @@ def test_a_network_is_not_tied_to_the_callers_arrays():
 @given(generators, st.sampled_from(METHODS))
 def test_floats_of_any_size_match_brute_force(rng, method):
     def values():
-        return rng.random((2, 4)) * rng.choice([0, 1e-12, 1, 1, 1e30, np.inf], (2, 4))
+        return rng.random((2, 4)) * rng.choice([0, 1e-12, 1, 1, 1e18, 1e30, np.inf], (2, 4))
 
     with np.errstate(invalid="ignore"):
         source, sink, capacities = values(), values(), {(0, 1): values(), (1, 0): values()}

@@ -34,7 +34,10 @@ def test_matches_scipy(problem, method):
 def test_edge_flows_are_a_maximum_flow(problem, scale):
     source, sink, edges, forward, backward = problem
     source, sink, forward, backward = (a * scale for a in (source, sink, forward, backward))
-    found = fs.max_flow(source, sink, edges, forward, backward, edge_flows=True)
+    network = fs.GraphFlow(10 * source, sink, edges, forward, backward)
+    network.solve()
+    network.set_terminals(slice(None), source, sink)
+    found = network.solve(edge_flows=True)
     assert ((-backward <= found.edge_flows) & (found.edge_flows <= forward)).all()
     sent = np.zeros(len(source))
     np.add.at(sent, edges[:, 0], found.edge_flows)
@@ -72,9 +75,10 @@ def test_arcs_are_one_way_by_default_and_in_a_matrix():
         assert fs.max_flow([0, 5], [5, 0], *arcs).flow == 0
 
 
-def test_infinite_capacities():
-    found = fs.max_flow([np.inf, 0, 0], [0, 0, np.inf], [(0, 1), (1, 2)], [np.inf, 0.1])
-    assert (found.flow, found.source_side.tolist()) == (0.1, [True, True, False])
+@pytest.mark.parametrize("huge", [*2.0 ** np.arange(54, 64), np.inf])
+def test_a_huge_capacity_does_not_blur_the_small_ones(huge):
+    found = fs.max_flow([9, 0, 0, 0], [0, 0, 0, np.inf], [(0, 1), (1, 2), (2, 3)], [0.9, huge, 0.1])
+    assert (found.flow, found.source_side.tolist()) == (0.1, [True, True, True, False])
 
 
 @pytest.mark.parametrize(

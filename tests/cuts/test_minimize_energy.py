@@ -49,6 +49,13 @@ def semimetric(rng, labels):
     return rng.integers(9, size=(labels, labels)) * (1 - np.eye(labels, dtype=int))
 
 
+def constrained(rng, labels):
+    """With a cost so large that it stands for infinity."""
+    table = semimetric(rng, labels) / 3
+    table[0, -1] = rng.choice([1e9, 1e18, 1e100])
+    return table
+
+
 def potts(rng, labels):
     return 3 - 3 * np.eye(labels, dtype=int)
 
@@ -80,7 +87,7 @@ def problems(draw, labels, *tables):
     return Problem(arguments, (unary.reshape(6, labels), pairwise, edges, values))
 
 
-@given(problems(2, metric, semimetric, potts))
+@given(problems(2, metric, semimetric, constrained, potts))
 def test_two_labels_equal_brute_force(problem):
     found = problem.solve("auto")
     assert found.energy == found.lower_bound == pytest.approx(problem.least())
@@ -115,6 +122,30 @@ def test_the_energy_never_rises_on_any_costs(problem, rng, method):
     found = problem.solve(method, init=init, progress=lambda _, energy: seen.append(energy))
     assert (np.diff(seen) <= 1e-6).all()
     assert found.energy == seen[-1]
+
+
+@pytest.mark.parametrize("method", ["auto", "expansion", "swap"])
+@pytest.mark.parametrize("huge", [1e9, 1e18, 1e100])
+def test_a_huge_cost_does_not_blur_the_small_ones(method, huge):
+    unary = np.random.default_rng(0).random((30, 30, 3))
+
+    def reached(cost):
+        pairwise = [[0, 0.5, cost], [0.5, 0, 0.5], [cost, 0.5, 0]]
+        return fs.minimize_energy(unary, pairwise, method=method).energy
+
+    assert reached(huge) == pytest.approx(reached(1e4), rel=0.01)
+
+
+def test_a_swap_never_takes_a_forbidden_label():
+    unary = [[[4, 3, 23, 21], [17, 7, np.inf, 0], [14, 4, 12, 17], [16, np.inf, 24, 3]]]
+    found = fs.minimize_energy(unary, 1, method="swap", init=[[3, 1, 3, 2]], max_iter=1)
+    assert found.energy < np.inf
+
+
+@pytest.mark.parametrize("labels", [2, 3])
+def test_large_integers_are_compared_exactly(labels):
+    found = fs.minimize_energy([[2**60 - np.arange(labels)]], 1, init=[[0]])
+    assert found.labels.item() == labels - 1
 
 
 @given(problems(3, arbitrary, potts))

@@ -3,7 +3,8 @@ cdef extern from "cuts/moves.hpp" namespace "fastseg" nogil:
         ArrayView unary
         double unary_scale
         int64_t unary_limit
-        const int64_t* pairwise
+        const double* pairwise
+        double edge_limit
         bint fits_32_bits
         const CppGraph* graph
         ArrayView edge_weights
@@ -48,7 +49,8 @@ cdef class Moves:
         Array unary not None,
         double unary_scale,
         int64_t unary_limit,
-        const int64_t[:, ::1] pairwise,
+        const double[:, ::1] pairwise,
+        double edge_limit,
         bint fits_32_bits,
         weights,
         const int32_t[::1] labels,
@@ -63,6 +65,7 @@ cdef class Moves:
         energy.unary_scale = unary_scale
         energy.unary_limit = unary_limit
         energy.pairwise = &pairwise[0, 0]
+        energy.edge_limit = edge_limit
         energy.fits_32_bits = fits_32_bits
         if isinstance(weights, GraphProblem):
             energy.graph = (<GraphProblem>weights).view.graph

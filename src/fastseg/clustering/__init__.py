@@ -1,1 +1,1 @@
-"""Clustering of pixels, and the regions that it gives."""
+"""Clustering of pixels."""

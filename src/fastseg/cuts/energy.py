@@ -26,7 +26,7 @@ from fastseg._arrays import (
 )
 from fastseg._inputs import as_labels, require_int32_pixels
 from fastseg.cuts.capacities import Bounds, check_capacities
-from fastseg.cuts.max_flow import as_edges, is_sparse_matrix, per_edge, split_sparse_matrix
+from fastseg.cuts.edges import as_edges, is_sparse_matrix, per_edge, split_sparse_matrix
 from fastseg.cuts.offsets import (
     Offset,
     as_edge_list,

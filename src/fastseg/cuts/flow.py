@@ -159,12 +159,14 @@ class FlowNetwork:
             network.solve(side, self._workers)
             flow = problem.cut_value(side, self._workers)
             self._network = network
+            given = Bounds.union((self._arcs.bounds, self._terminals))
             if flow == math.inf:
                 raise ValueError(
-                    "the flow is infinite: infinite capacities join the source to the sink. "
-                    "A node cannot be tied to both terminals"
+                    "the flow is infinite: infinite capacities join the source to the sink"
+                    if given.has_infinity
+                    else "the flow is too large for a float64; scale the capacities down"
                 )
-            rounded = self._rounding.is_float and self._rounding.scale != 1
+            rounded = given.has_fraction or self._rounding.scale != 1
             if not (rounded and 0 < flow < self._ceiling * _COARSEST_FLOW):
                 return Flow(flow, self._arcs.arrange(side.view(bool), self._source.shape))
             self._ceiling, self._network = 2 * flow, None
@@ -173,7 +175,10 @@ class FlowNetwork:
     def _replace_terminals(
         self, nodes: NDArray[np.int64], source: Array, sink: Array, bounds: Bounds
     ) -> None:
+        network, self._network = self._network, None
         self._terminals = Bounds.union((self._terminals, bounds))
+        self._ceiling = self._safe_ceiling()
+        rounding, self._rounding = self._rounding, self._choose_rounding()
         wide = np.float64 if self._terminals.is_float else np.int64
         self._source = self._source.astype(wide, copy=False)
         self._sink = self._sink.astype(wide, copy=False)
@@ -183,11 +188,8 @@ class FlowNetwork:
             with np.errstate(invalid="ignore"):
                 return np.subtract(self._source.flat[changed], self._sink.flat[changed])
 
-        network, self._network = self._network, None
         before = net_capacities()
         self._source.flat[nodes], self._sink.flat[nodes] = source, sink
-        self._ceiling = self._safe_ceiling()
-        rounding, self._rounding = self._rounding, self._choose_rounding()
         if network and changed.size and rounding[1:] == self._rounding[1:]:
             numbers, after = self._arcs.node_numbers(changed), net_capacities()
             network.change_terminals(numbers, core_array(before), core_array(after), self._rounding)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import threading
 from collections.abc import Collection, Mapping
 from typing import Literal, TypeAlias
@@ -11,7 +12,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from fastseg._arguments import choice, integer, number
 from fastseg._arrays import both
-from fastseg._config import resolve_workers
+from fastseg._config import require_memory, resolve_workers
 from fastseg._inputs import (
     ChannelAxis,
     ImageLike,
@@ -35,6 +36,7 @@ Connected: TypeAlias = bool | int | Collection[int]
 _SMOOTHNESS = {2: 50.0, 3: 2.0}
 _PRIOR = 4.0
 _REFITS = 1
+_BYTES_PER_PIXEL = 80  # At the least.
 _REFIT_SAMPLE = 1 << 17
 
 
@@ -84,6 +86,7 @@ class InteractiveCut:
         self._workers = workers = resolve_workers(workers)
         checked = as_image(image, channel_axis, spacing, mask)
         require_int32_pixels(checked.shape)
+        require_memory(_BYTES_PER_PIXEL * math.prod(checked.shape))
         self._regions = None
         if superpixels is not None:
             regions = as_labels("superpixels", superpixels, checked.shape, missing=-1)

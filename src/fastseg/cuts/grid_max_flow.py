@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike, NDArray
 from fastseg import _core
 from fastseg._arguments import choice
 from fastseg._arrays import Array, Mask, Shape, as_mask, both, core_array, core_mask, unmasked
-from fastseg._config import resolve_workers
+from fastseg._config import require_memory, resolve_workers
 from fastseg._inputs import require_int32_pixels
 from fastseg.cuts.capacities import Bounds, Rounding, as_capacities
 from fastseg.cuts.flow import Arcs, Flow, FlowNetwork
@@ -47,19 +47,24 @@ class _GridArcs(Arcs):
     ) -> None:
         self.bounds, self.degree = bounds, degree
         self._shape, self._symmetric, self._method = shape, symmetric, method
-        self._axis = shape.index(max(shape)) if shape[-1] < min(_NARROW, max(shape)) else -1
+        self._order = order = list(range(len(shape)))  # Of the axes, in the core.
+        if shape[-1] < min(_NARROW, max(shape)):
+            longest = shape.index(max(shape))
+            order[longest], order[-1] = order[-1], order[longest]
+        self._turned_shape = [shape[axis] for axis in order]
         self._mask = None if mask is None else self._turned(mask)
-        self._arrays: list[Array | None] = []
-        for offset in neighbor_offsets(degree, len(shape)):
-            steps = list(offset)
-            steps[self._axis], steps[-1] = steps[-1], steps[self._axis]
-            array = arrays.get(tuple(steps))
-            self._arrays.append(None if array is None else self._turned(array))
+        turned = {
+            tuple(offset[axis] for axis in order): self._turned(a) for offset, a in arrays.items()
+        }
+        self._arrays = [turned.get(offset) for offset in neighbor_offsets(degree, len(shape))]
 
     def _turned(self, array: Array) -> Array:
-        return array.swapaxes(self._axis, -1)
+        """An exchange of two axes, so also its own inverse."""
+        return array.transpose(self._order)
 
     def problem(self, source: Array, sink: Array, rounding: Rounding) -> _core.GridProblem:
+        narrow = rounding.terminal_limit < 2**30
+        require_memory(source.size * (self.degree + 2) * (4 if narrow else 8))
         return _core.GridProblem(
             core_array(self._turned(source)),
             core_array(self._turned(sink)),
@@ -70,19 +75,14 @@ class _GridArcs(Arcs):
             self._method == "bk",
         )
 
-    def _core_order(self, shape: Shape) -> list[int]:
-        order = list(range(len(shape)))
-        order[self._axis], order[-1] = order[-1], order[self._axis]
-        return order
-
     def node_numbers(self, flat_indices: NDArray[np.int64]) -> NDArray[np.int64]:
-        order, points = self._core_order(self._shape), np.unravel_index(flat_indices, self._shape)
-        turned_shape = [self._shape[axis] for axis in order]
-        return np.asarray(np.ravel_multi_index([points[axis] for axis in order], turned_shape))
+        points = np.unravel_index(flat_indices, self._shape)
+        return np.asarray(
+            np.ravel_multi_index([points[a] for a in self._order], self._turned_shape)
+        )
 
     def arrange(self, per_node: Mask, shape: Shape) -> Mask:
-        turned = per_node.reshape([shape[axis] for axis in self._core_order(shape)])
-        return np.ascontiguousarray(self._turned(turned))
+        return np.ascontiguousarray(self._turned(per_node.reshape(self._turned_shape)))
 
 
 def _grid_shape(source: ArrayLike, sink: ArrayLike, capacities: ByOffset) -> Shape:

@@ -10,52 +10,13 @@ from numpy.typing import ArrayLike, NDArray
 
 from fastseg import _core
 from fastseg._arguments import choice
-from fastseg._arrays import Array, ValueRange, as_array, core_array, first_position, packed
+from fastseg._arrays import Array, core_array
 from fastseg._config import resolve_workers
-from fastseg._inputs import INT32_MAX
 from fastseg.cuts.capacities import Bounds, Rounding, as_capacities, check_capacities
+from fastseg.cuts.edges import as_edges, is_sparse_matrix, per_edge, split_sparse_matrix
 from fastseg.cuts.flow import Arcs, Flow, FlowNetwork
 
 Method: TypeAlias = Literal["auto", "bk"]
-
-_MAX_EDGES = INT32_MAX // 2
-
-
-def is_sparse_matrix(value: Any) -> bool:
-    return hasattr(value, "tocoo")
-
-
-def split_sparse_matrix(name: str, matrix: Any, nodes: int) -> tuple[Array, Array]:
-    """A SciPy matrix's entries as (m, 2) edges and their values, in the order of ``tocoo()``."""
-    if matrix.shape != (nodes, nodes):
-        raise ValueError(f"{name} as a matrix must be {nodes} x {nodes}, not {matrix.shape}")
-    entries = matrix.tocoo()
-    return np.stack([entries.row, entries.col], axis=1), entries.data
-
-
-def as_edges(edges: ArrayLike, nodes: int, workers: int) -> NDArray[np.int32]:
-    if np.size(edges) == 0:
-        return np.empty((0, 2), np.int32)
-    array = as_array("edges", edges)
-    if array.dtype.kind not in "iu" or array.ndim != 2 or array.shape[1] != 2:
-        raise ValueError(
-            f"edges must be an (m, 2) array of integers, not {array.dtype} of shape {array.shape}"
-        )
-    if len(array) > _MAX_EDGES or nodes >= INT32_MAX:
-        raise ValueError(f"a graph is limited to {_MAX_EDGES} edges and {INT32_MAX - 1} nodes")
-    found = ValueRange.of(core_array(array.ravel("K")), None, workers)
-    if found.low < 0 or found.high >= nodes:
-        edge, _ = first_position((array < 0) | (array >= nodes))
-        raise ValueError(
-            f"edges[{edge}] is {array[edge].tolist()}, but the nodes are numbered 0 to {nodes - 1}"
-        )
-    return packed(array, np.int32)
-
-
-def per_edge(name: str, values: Any, count: int) -> Array:
-    if count == 0 and np.size(values) == 0:
-        return np.empty(0, np.int32)
-    return as_capacities(name, values, (count,))
 
 
 class GraphArcs(Arcs):
@@ -70,7 +31,7 @@ class GraphArcs(Arcs):
         method: str,
         workers: int,
     ) -> None:
-        self.count, self._bk = len(edges), method == "bk"
+        self.count, self.trees_only = len(edges), method == "bk"
         self._forward = forward
         self._backward = per_edge("", 0, self.count) if backward is None else backward
         self.bounds = check_capacities("capacities", forward, None, workers)
@@ -84,7 +45,7 @@ class GraphArcs(Arcs):
         rows = (source.reshape(-1), sink.reshape(-1), self._forward, self._backward)
         from_source, to_sink, forward, backward = map(core_array, rows)
         return _core.GraphProblem(
-            self._graph, from_source, to_sink, forward, backward, rounding, self._bk
+            self._graph, from_source, to_sink, forward, backward, rounding, self.trees_only
         )
 
 
@@ -130,15 +91,21 @@ class _GraphNetwork(FlowNetwork):
         )
 
     def solve(self, *, edge_flows: bool = False) -> Flow:
-        """Return the maximum flow, starting from the last one if there is one."""
+        """Return the maximum flow. It starts from the last one, unless ``edge_flows`` is set."""
         with self._lock:
-            result = self._solve()
             if not edge_flows:
-                return result
-            assert self._network
+                return self._solve()
+            # Push-relabel, and any change of terminals, leave excess stranded at nodes. The cut
+            # does not mind, but only augmenting paths from nothing make a flow that is conserved.
+            usual, self._network, self._arcs.trees_only = self._arcs.trees_only, None, True
+            try:
+                result, network = self._solve(), self._network
+            finally:
+                self._network, self._arcs.trees_only = None, usual
+            assert network
             flows = np.empty(self._arcs.count, np.int64)
             problem = self._arcs.problem(self._source, self._sink, self._rounding)
-            problem.edge_flows(self._network, flows, self._workers)
+            problem.edge_flows(network, flows, self._workers)
             is_float, scale, *_ = self._rounding
             return dataclasses.replace(result, edge_flows=flows / scale if is_float else flows)
 
@@ -202,7 +169,7 @@ def max_flow(
     reverse_capacities : (m,) array or scalar, optional
         In the other direction; 0 by default.
     edge_flows : bool
-        Whether to report the flow along each edge.
+        Whether to report the flow along each edge, which implies ``method="bk"``.
     method : {"auto", "bk"}
         "auto" starts with Boykov-Kolmogorov, and goes on with push-relabel if that is slow. "bk"
         keeps to the former. The flow's value and the cut are the same.

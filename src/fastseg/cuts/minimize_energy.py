@@ -198,5 +198,5 @@ def minimize_energy(
     marginals = field.gibbs(
         labels, heats if heats.ndim else np.full(limit, heats), np.random.default_rng(rng)
     )
-    labels = field.freeze(labels) if heats.ndim else _most_probable(marginals)
+    labels = field.icm(labels, _MAX_ITER, report=False) if heats.ndim else _most_probable(marginals)
     return _result(energy, labels, marginals=marginals)

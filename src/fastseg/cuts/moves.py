@@ -2,16 +2,19 @@
 
 from __future__ import annotations
 
+import dataclasses
 import functools
 import itertools
 import math
+import sys
 from collections.abc import Callable, Sequence
+from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from fastseg import _core
 from fastseg._arrays import core_array, core_mask
+from fastseg._config import require_memory
 from fastseg.cuts.binary_energy import submodular_pairs
 from fastseg.cuts.capacities import Rounding
 from fastseg.cuts.energy import Energy, Labels, Progress
@@ -20,71 +23,107 @@ from fastseg.cuts.offsets import neighbor_offsets, smallest_neighborhood
 
 # In units of the dearest edge, for each edge at a site: the limit on its unary costs, and the most
 # excess that it can hold in a cut.
-_UNARY_LIMIT, _EXCESS_LIMIT = 2, 8
+_UNARY_LIMIT, _EXCESS_LIMIT = 2, 10
+_WEIGHT_BITS = 60
+# Edges this much dearer than any unary cost stand for constraints.
+_CONSTRAINT_RATIO = 2.0**20
 
 
-def _integer_scales(energy: Energy, table: NDArray[np.float64], degree: int) -> tuple[float, float]:
-    """The scales of the weights and of the table. The unary costs take their product."""
-    bits = 62 - (_EXCESS_LIMIT * degree).bit_length()
-    weight, entry = energy.weight_bounds.largest, float(table.max())
-    whole_table = not (table % 1).any()
-    whole = whole_table and not (
-        energy.weight_bounds.has_fraction or energy.unary_bounds.has_fraction
+class _Scales(NamedTuple):
+    """How an energy becomes integers."""
+
+    weights: Rounding
+    costs: float  # The scale of the unary costs, and of a weight times a table entry.
+    dearest_edge: int  # After scaling.
+    fits_32_bits: bool
+
+
+def _affordable(energy: Energy, labels: Labels) -> float:
+    """More than any edge costs in a labelling that is as good as the start, or as a constant one."""
+    sites = (
+        energy.unary.reshape(-1, energy.label_count)
+        if energy.mask is None
+        else energy.unary[energy.mask]
     )
-    if whole and max(weight, 1) * max(entry, 1) < 2**bits:
-        return 1.0, 1.0
+    constant = np.full_like(labels, sites.sum(axis=0, dtype=np.float64).argmin())
+    known = min(energy.evaluate(labels), energy.evaluate(constant))
+    return 2 * (known - float(sites.min(axis=1).sum(dtype=np.float64))) + 1e-9 * abs(known)
 
-    def filling(count: int, largest: float) -> float:
-        return math.ldexp(1.0, min(count - math.frexp(largest)[1], 500))
 
-    # A table that is exact in a few bits leaves the rest to the weights.
-    if entry > 1e-150 and np.isin(table, (0, entry)).all():
-        return filling(bits, weight), 1 / entry
-    if whole_table and entry < 2 ** (bits // 2):
-        return filling(bits - math.frexp(entry)[1], weight), 1.0
-    return filling(bits // 2, weight), filling(bits // 2, entry)
+def _choose_scales(energy: Energy, labels: Labels, degree: int) -> _Scales:
+    """``energy`` has a float table whose least entry is 0."""
+    table, heaviest = energy.pairwise, energy.weight_bounds.largest
+    entry, room = float(table.max()), _EXCESS_LIMIT * max(degree, 1)
+    fractions = energy.weight_bounds.has_fraction or energy.unary_bounds.has_fraction
+    whole_edge = math.ceil(max(heaviest, 1)) * math.ceil(max(entry, 1))
+    if not (fractions or (table % 1).any()) and room * whole_edge < 2**53:
+        return _Scales(
+            Rounding(True, 1.0, math.ceil(heaviest), 0), 1.0, whole_edge, room * whole_edge < 2**31
+        )
+
+    dearest = min(heaviest * entry, sys.float_info.max)
+    if dearest > _CONSTRAINT_RATIO * energy.unary_bounds.largest:
+        dearest = min(dearest, _affordable(energy, labels) or dearest)
+        heaviest = min(heaviest, dearest / float(table[table > 0].min()))
+
+    def filling(bits: int, largest: float) -> float:
+        return math.ldexp(1.0, max(-500, min(bits - math.frexp(largest)[1], 500)))
+
+    bits = 62 - room.bit_length()
+    weights = Rounding(True, filling(_WEIGHT_BITS, heaviest), 2**_WEIGHT_BITS, 0)
+    return _Scales(weights, filling(bits, dearest), 2**bits, False)
+
+
+def _on_grid(energy: Energy) -> int | None:
+    """The neighbourhood whose implicit arcs can carry the energy, if there is one."""
+    if not isinstance(energy.links, dict):
+        return None
+    degree = smallest_neighborhood(set(energy.links), len(energy.shape))
+    forward = neighbor_offsets(degree or 0, len(energy.shape))[::2]
+    # The core's edges point forward. One that points backward would see the table transposed.
+    symmetric = (energy.pairwise == energy.pairwise.T).all()
+    return degree if symmetric or set(energy.links).issubset(forward) else None
 
 
 def _start(energy: Energy, labels: Labels) -> _core.Moves:
-    table = energy.pairwise.astype(np.float64)
-    table -= table.min()
-    unary, links, workers = energy.unary, energy.links, energy.workers
-    if isinstance(links, dict):
-        degree = smallest_neighborhood(set(links), len(energy.shape)) or 0
-        forward = neighbor_offsets(degree, len(energy.shape))[::2]
-        # The core's edges point forward. One that points backward sees the table transposed.
-        if not set(links).issubset(forward) and (table != table.T).any():
-            links = energy.edge_list
-    if not isinstance(links, dict):
-        graph = _core.Graph(labels.size, links[0], workers)
-        degree = graph.degree
+    table = energy.pairwise.astype(np.float64, order="C")
+    energy = dataclasses.replace(energy, pairwise=table - table.min())
+    unary, shape = energy.unary, energy.shape
+    no_terminals = core_array(np.broadcast_to(np.int32(0), shape if len(shape) <= 3 else 1))
+    # The weights reach the core as the capacities of a flow problem.
+    weights: Problem
+    if isinstance(energy.links, dict) and (degree := _on_grid(energy)):
+        scales, edge_count = _choose_scales(energy, labels, degree), degree // 2 * labels.size
+        arrays = [energy.links.get(offset) for offset in neighbor_offsets(degree, len(shape))]
+        arcs = [None if array is None else core_array(array) for array in arrays]
+        mask = core_mask(energy.mask)
+        weights = _core.GridProblem(
+            no_terminals, no_terminals, mask, arcs, True, scales.weights, False
+        )
+    else:
+        edges, values = energy.edge_list
+        graph = _core.Graph(labels.size, edges, energy.workers)
+        degree, edge_count = graph.degree, len(edges)
+        scales, forward = _choose_scales(energy, labels, degree), core_array(values)
+        weights = _core.GraphProblem(
+            graph, no_terminals, no_terminals, forward, forward, scales.weights, False
+        )
         unary = unary if energy.mask is None else np.where(energy.mask[..., None], unary, 0)
         unary = unary.reshape(labels.size, energy.label_count)
-
-    weight_scale, table_scale = _integer_scales(energy, table, degree)
-    rounded_table = np.rint(table * table_scale).astype(np.int64, order="C")
-    heaviest = math.ceil(energy.weight_bounds.largest * weight_scale)
-    dearest = max(heaviest, 1) * max(int(rounded_table.max()), 1) * max(degree, 1)
-    rounding = Rounding(True, weight_scale, heaviest, 0)
-    weights: Problem
-    if isinstance(links, dict):
-        nothing = core_array(np.broadcast_to(np.int32(0), energy.shape))
-        offsets = neighbor_offsets(degree, len(energy.shape))
-        arrays = [core_array(links[offset]) if offset in links else None for offset in offsets]
-        mask = core_mask(energy.mask)
-        weights = _core.GridProblem(nothing, nothing, mask, arrays, True, rounding, False)
-    else:
-        values = core_array(links[1])
-        weights = _core.GraphProblem(graph, values, values, values, values, rounding, False)
+    values_each = (labels.size + edge_count) * (energy.label_count + 5)
+    require_memory(values_each * (4 if scales.fits_32_bits else 8))
+    with np.errstate(over="ignore"):
+        scaled_table = np.minimum(energy.pairwise * (scales.costs / scales.weights.scale), 2.0**62)
     return _core.Moves(
         core_array(unary, channels=True),
-        weight_scale * table_scale,
-        _UNARY_LIMIT * dearest + 1,
-        rounded_table,
-        _EXCESS_LIMIT * dearest < 2**31,
+        scales.costs,
+        _UNARY_LIMIT * max(degree, 1) * scales.dearest_edge + 1,
+        scaled_table,
+        scales.dearest_edge,
+        scales.fits_32_bits,
         weights,
         labels.reshape(-1),
-        workers,
+        energy.workers,
     )
 
 

@@ -9,10 +9,10 @@ from numpy.typing import NDArray
 
 from fastseg import _core
 from fastseg._arrays import packed
+from fastseg._config import require_memory
 from fastseg.cuts.energy import Energy, Labels, Progress
 
 _BURN_IN = 0.2  # The share of the sweeps at one temperature that its marginals leave out.
-_FREEZING_SWEEPS = 100
 _MEAN_FIELD_TOLERANCE = 1e-5
 _BOUND_TOLERANCE = 1e-6
 
@@ -23,6 +23,7 @@ class RandomField:
     def __init__(self, energy: Energy, progress: Progress | None) -> None:
         self._energy, self._progress = energy, progress
         edges, weights = energy.edge_list
+        require_memory(16 * energy.unary.size)
         unary = energy.unary
         if energy.mask is not None:
             unary = np.where(energy.mask[..., None], unary, 0)
@@ -44,18 +45,12 @@ class RandomField:
         edge = float(np.median(used)) * float(np.ptp(self._table)) if used.size else 0.0
         return (edge or 1.0) * np.geomspace(1, 0.1, sweeps)
 
-    def icm(self, labels: Labels, max_iter: int) -> Labels:
+    def icm(self, labels: Labels, max_iter: int, *, report: bool = True) -> Labels:
         for iteration in range(1, max_iter + 1):
             changes = self._core.icm_sweep(labels.reshape(-1))
-            self._report(iteration, labels)
+            if report:
+                self._report(iteration, labels)
             if not changes:
-                break
-        return labels
-
-    def freeze(self, labels: Labels) -> Labels:
-        """End an annealing at temperature 0."""
-        for _ in range(_FREEZING_SWEEPS):
-            if not self._core.icm_sweep(labels.reshape(-1)):
                 break
         return labels
 
@@ -94,6 +89,7 @@ class RandomField:
 
     def propagate_beliefs(self, reweighted: bool, max_iter: int) -> tuple[Labels, float | None]:
         """Return the best labels seen and, if ``reweighted``, a lower bound on any energy."""
+        require_memory(8 * len(self._table) * (len(self._unary) + len(self._weights)))
         messages = np.zeros((len(self._weights), len(self._table)))
         labels = best = np.empty(self._energy.shape, np.int32)
         least, bound, stalled = math.inf, -math.inf, 0

@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from fastseg._arguments import choice
 from fastseg._arrays import as_array
-from fastseg._config import resolve_workers
+from fastseg._config import require_memory, resolve_workers
 from fastseg._inputs import ImageLike, SpacingLike, require_int32_pixels
 from fastseg.paths.backtracking import NoPathError, Path, follow_directions
 from fastseg.paths.step_model import CostMap, Steps, as_cost_map, as_point, as_points
@@ -55,6 +55,7 @@ def least_costs(
     """Flat distances from flat indices. With a goal, only that one's magnitude is sure."""
     code = _METHOD_CODES[choice("method", method, _METHOD_CODES)]
     require_int32_pixels(costs.steps.shape)
+    require_memory(costs.values.nbytes + 8 * costs.values.size)
     distance = np.empty(costs.values.size)
     costs.core.find_distances(code, sources, goal, distance, workers)
     return distance
