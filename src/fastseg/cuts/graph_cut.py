@@ -22,8 +22,9 @@ from fastseg._inputs import (
     require_int32_pixels,
 )
 from fastseg.cuts.contrast import STEPS_PER_NAT, Contrast
+from fastseg.cuts.distance_prior import DEFAULT_PRIOR, distance_prior
 from fastseg.cuts.labelers import PixelLabeler, SuperpixelLabeler
-from fastseg.cuts.regional import Costs, HistogramModel, distance_prior, expected_value_costs
+from fastseg.cuts.regional import Costs, HistogramModel, expected_value_costs
 from fastseg.cuts.seeds import Seeds
 from fastseg.filters.row_loader import Color, load_colors, sample_indices
 from fastseg.filters.statistics import Sample
@@ -33,8 +34,7 @@ from fastseg.labels.region_graph import number_regions
 Model: TypeAlias = Literal["histogram"] | Mapping[int, ArrayLike]
 Connected: TypeAlias = bool | int | Collection[int]
 
-_SMOOTHNESS = {2: 50.0, 3: 2.0}
-_PRIOR = 4.0
+_SMOOTHNESS = {2: 50.0, 3: 3.0}
 _REFITS = 1
 _BYTES_PER_PIXEL = 80  # At the least.
 _REFIT_SAMPLE = 1 << 17
@@ -61,7 +61,7 @@ class InteractiveCut:
         *,
         smoothness: float | None = None,
         model: Model = "histogram",
-        prior: float = _PRIOR,
+        prior: float = DEFAULT_PRIOR,
         refits: int = _REFITS,
         connected: Connected = False,
         superpixels: ArrayLike | None = None,
@@ -117,24 +117,37 @@ class InteractiveCut:
     def _cut(self, seed_map: ArrayLike, *, refit: bool, again: bool) -> NDArray[np.int32]:
         seeds = Seeds.of(seed_map, self._image)
         seeds.require_two_labels()
+        rule = self._connected
+        ruled = (
+            np.full(len(seeds.values), rule.any())
+            if rule.dtype == bool
+            else np.isin(seeds.values, rule)
+        )
+        if rule.size and rule.dtype != bool and not ruled.any():
+            raise ValueError(f"connected is {rule}, but the seeds have the labels {seeds.values}")
         fitted, self._fitted = self._fitted, None  # An interrupted call leaves nothing half done.
         if refit or not fitted or not np.array_equal(seeds.values, fitted[0]):
             fitted = seeds.values, self._fit(seeds)
         classes = fitted[1].classes(seeds, again=again)
         self._fitted = fitted
 
-        mask, rule = self._image.mask, self._connected
-        if rule.any():
-            ruled = np.isin(seeds.values, seeds.values if rule.dtype == bool else rule)
+        mask = self._image.mask
+        if ruled.any():
             classes = keep_anchored_pieces(classes, seeds.pixels, ruled, mask, self._workers)
         labels = np.append(seeds.values, np.int32(0)).take(classes, mode="wrap")
         return labels if mask is None else np.multiply(labels, mask, out=labels)
 
     def _fit(self, seeds: Seeds) -> PixelLabeler | SuperpixelLabeler:
         image, workers = self._image, self._workers
+        histograms = None
+        if isinstance(self._model, Mapping):
+            colors = expected_value_costs(image, self._model, seeds)
+        else:
+            histograms = HistogramModel(image, self._loaded, self._sample, seeds, workers)
+            colors = histograms.costs()
         prior: Costs | float = 0.0
         if self._prior:
-            prior = distance_prior(image, self._contrast.steepness, seeds, workers)
+            prior = distance_prior(image, self._contrast.steepness, colors, seeds, workers)
             prior *= self._prior
 
         def labeler(costs: Costs) -> PixelLabeler | SuperpixelLabeler:
@@ -144,15 +157,12 @@ class InteractiveCut:
                 return PixelLabeler(steps, self._contrast.weights, image.shape, image.mask, workers)
             return SuperpixelLabeler(steps, self._contrast.weights, self._regions, workers)
 
-        if isinstance(self._model, Mapping):
-            return labeler(expected_value_costs(image, self._model, seeds))
-        histograms = HistogramModel(image, self._loaded, self._sample, seeds, workers)
-        members = None
-        for _ in range(self._refits):
-            classes = labeler(histograms.costs(members)).classes(seeds, again=False).reshape(-1)
-            pixels = sample_indices(classes.size, image.mask, _REFIT_SAMPLE)
-            members = Seeds(seeds.values, pixels, classes[pixels]).by_class()
-        return labeler(histograms.costs(members))
+        if histograms:
+            pixels = sample_indices(colors.shape[1], image.mask, _REFIT_SAMPLE)
+            for _ in range(self._refits):
+                classes = labeler(colors).classes(seeds, again=False).reshape(-1)
+                colors = histograms.costs(Seeds(seeds.values, pixels, classes[pixels]).by_class())
+        return labeler(colors)
 
 
 def graph_cut(
@@ -161,7 +171,7 @@ def graph_cut(
     *,
     smoothness: float | None = None,
     model: Model = "histogram",
-    prior: float = _PRIOR,
+    prior: float = DEFAULT_PRIOR,
     refits: int = _REFITS,
     connected: Connected = False,
     superpixels: ArrayLike | None = None,
@@ -185,11 +195,11 @@ def graph_cut(
     seeds : int array of the image's spatial shape
         0 where unknown, and from 2 to 256 different positive labels.
     smoothness : float, optional
-        The cost, in nats, of parting two equal neighbours: 50 in an image and 2 in a volume.
+        The cost, in nats, of parting two equal neighbours: 50 in an image and 3 in a volume.
     model : "histogram" or mapping
         Colour histograms of the seeds, or each label's expected value, as in ``{1: 200, 2: 40}``.
     prior : float
-        The weight of the log of the geodesic distance. With 0, only colour and edges count.
+        The weight of the cost for distance. With 0, only colour and edges count.
     refits : int
         How often the histograms are learnt again from the result. Each takes another cut.
     connected : bool, or one or more labels

@@ -158,6 +158,8 @@ def minimize_energy(
     choice("method", method, get_args(Method))
     if temperature is not None and method not in ("anneal", "mean_field"):
         raise ValueError(f"temperature is for method='anneal' or 'mean_field', not {method!r}")
+    if progress is not None and not callable(progress):
+        raise TypeError(f"progress must be a function of (iteration, energy), not {progress!r}")
     default_iterations = _ANNEALING_SWEEPS if method == "anneal" else _MAX_ITER
     limit = integer("max_iter", default_iterations if max_iter is None else max_iter, minimum=1)
     energy = as_energy(unary, pairwise, weights, edges, label_axis, mask, resolve_workers(workers))

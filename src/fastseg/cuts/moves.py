@@ -39,7 +39,7 @@ class _Scales(NamedTuple):
 
 
 def _affordable(energy: Energy, labels: Labels) -> float:
-    """More than any edge costs in a labelling that is as good as the start, or as a constant one."""
+    """More than any edge costs in a labelling as good as the start, or as a constant one."""
     sites = (
         energy.unary.reshape(-1, energy.label_count)
         if energy.mask is None

@@ -28,8 +28,8 @@ def _class_costs(probabilities: Array, mask: Mask | None) -> NDArray[np.int32]:
     if not (odds.min() >= 0 and odds.max() <= top):
         at = first_position(~((odds >= 0) & (odds <= top)).all(axis=0))
         raise ValueError(
-            f"probabilities has {probabilities[at].tolist()} at {at}. Apply a softmax or a sigmoid "
-            "to logits, and leave NaN out with mask="
+            f"probabilities must lie in 0..1, but has {probabilities[at].tolist()} at {at}. "
+            "Apply a softmax or a sigmoid to logits, and leave NaN out with mask="
         )
     if len(odds) == 1:
         odds = np.concatenate([1 - odds, odds])
@@ -61,7 +61,7 @@ def refine(
     Parameters
     ----------
     probabilities : array
-        Over an image or a volume. They need not sum to 1, and may be 0.
+        Over an image or a volume. They may be 0, and those of several classes need not sum to 1.
     image : array or Image, optional
         Of the same spatial shape. Without it, borders are only made short.
     class_axis : int or None
@@ -85,6 +85,8 @@ def refine(
     array([[0, 0, 0, 0, 1, 1]], dtype=int32)
     """
     workers = resolve_workers(workers)
+    if class_axis is not None and np.ndim(probabilities) == 2:
+        raise ValueError("probabilities is a single 2-D map, which takes class_axis=None")
     classes = as_image(probabilities, class_axis, spacing, mask, "probabilities")
     if image is None:
         guide = classes._replace(pixels=np.broadcast_to(np.uint8(0), (*classes.shape, 1)))

@@ -16,18 +16,37 @@ from fastseg._inputs import CheckedImage
 from fastseg.cuts.seeds import Seeds
 from fastseg.filters.row_loader import LoadedImage, sample_indices
 from fastseg.filters.statistics import Sample, quantile
-from fastseg.paths.search import least_costs
-from fastseg.paths.step_model import as_cost_map
 
 Costs: TypeAlias = NDArray[np.float32]  # (labels, pixels)
 
 _BINS = _core.BINS_PER_CHANNEL
-# Chosen on the GrabCut photographs, with the scribbles of Gulshan et al.
-_BLUR = 1.0  # In bins.
-_UNSEEN = 0.03  # The share of a model that is spread over all colours.
-_FLAT_STEP = 0.5  # The cost of a step on flat ground, where a typical slope adds 1.
+# Chosen on the GrabCut photographs, with the scribbles of Gulshan et al., and on noisy discs.
+_LEAST_BLUR = 1.0  # In bins.
+_BLUR_OVER_NOISE = 0.6
+_UNSEEN = 1e-6  # The probability of a bin that no seed is near.
 _SEED_SHARE = 0.25  # Of a refitted model.
 _MAX_COST = 30.0
+
+
+def _span(
+    loaded: LoadedImage, sample: Sample, members: Sequence[NDArray[np.int64]]
+) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
+    """For each channel, the range of the seeds with a margin, as far as the image goes."""
+
+    def ends(values: NDArray[np.float32]) -> list[list[float]]:
+        return [[quantile(channel, share) for channel in values.T] for share in (0.005, 0.995)]
+
+    seeded = np.array([ends(loaded.values_at(p[sample_indices(len(p), None)])) for p in members])
+    low, high = seeded[:, 0].min(axis=0), seeded[:, 1].max(axis=0)
+    margin = 0.5 * np.max(high - low)
+    lowest, highest = ends(sample.values) if len(sample.values) else (low, high)
+    return np.clip(lowest, low - margin, low), np.clip(highest, high, high + margin)
+
+
+def _blur_matrix(deviation: float) -> NDArray[np.float64]:
+    places = np.arange(_BINS)
+    blur = np.exp(-0.5 * ((places[:, None] - places) / deviation) ** 2)
+    return np.asarray(np.where(blur > 1e-9, blur, 0) / blur.sum(axis=1, keepdims=True))
 
 
 class HistogramModel:
@@ -37,16 +56,15 @@ class HistogramModel:
         self, image: CheckedImage, loaded: LoadedImage, sample: Sample, seeds: Seeds, workers: int
     ) -> None:
         members = seeds.by_class()
-        # The bins span the image and each label's seeds, all but their outliers.
-        groups = [loaded.values_at(pixels[sample_indices(len(pixels), None)]) for pixels in members]
-        ends = [
-            [[quantile(channel, share) for share in (0.002, 0.998)] for channel in values.T]
-            for values in (sample.values, *groups)
-            if len(values)
-        ]
-        lowest, highest = np.min(ends, axis=(0, 2)), np.max(ends, axis=(0, 2))
+        lowest, highest = _span(loaded, sample, members)
         spans = np.maximum(highest - lowest, max(np.max(highest - lowest) / 4, 1e-12))
         widths = (spans / (_BINS - 1)).astype(np.float32)
+        # A few seeds in a noisy image stand for all the colours within the noise.
+        noise = quantile(sample.contrasts, 0.5) / math.sqrt(2 * loaded.channels)
+        self._blurs = [
+            _blur_matrix(max(_LEAST_BLUR, _BLUR_OVER_NOISE * noise / width))
+            for width in widths.tolist()
+        ]
         starts = range(0, loaded.channels, _core.CHANNELS_PER_HISTOGRAM)
         self._axes = [min(_core.CHANNELS_PER_HISTOGRAM, loaded.channels - c) for c in starts]
         self._bins = np.empty((len(starts), math.prod(image.shape)), np.uint16)
@@ -56,9 +74,7 @@ class HistogramModel:
 
     def _densities(self, members: Sequence[NDArray[np.int64]]) -> list[NDArray[np.float64]]:
         """For each group of channels, (labels, bins) probabilities."""
-        places = np.arange(_BINS)
-        blur = np.exp(-0.5 * ((places[:, None] - places) / _BLUR) ** 2)
-        blur = np.where(blur > 1e-9, blur, 0) / blur.sum(axis=1, keepdims=True)
+        blurs = iter(self._blurs)
         densities = []
         for bins, axes in zip(self._bins, self._axes, strict=True):
             counts = np.array(
@@ -66,7 +82,7 @@ class HistogramModel:
             )
             density = counts / np.maximum(counts.sum(axis=1, keepdims=True), 1)
             for _ in range(axes):  # Blurs the first axis, and moves it to the end.
-                density = density.reshape(len(members), _BINS, -1).swapaxes(1, 2) @ blur
+                density = density.reshape(len(members), _BINS, -1).swapaxes(1, 2) @ next(blurs)
             densities.append(density.reshape(len(members), -1))
         return densities
 
@@ -78,7 +94,7 @@ class HistogramModel:
             densities = [_SEED_SHARE * seeded + (1 - _SEED_SHARE) * now for seeded, now in pairs]
         total: Costs | None = None
         for bins, density in zip(self._bins, densities, strict=True):
-            table = -np.log(density + _UNSEEN / density.shape[1]) / len(densities)
+            table = -np.log(density + _UNSEEN) / len(densities)
             part = table.astype(np.float32).take(bins, axis=1, mode="wrap")
             total = part if total is None else np.add(total, part, out=total)
         assert total is not None
@@ -107,17 +123,3 @@ def expected_value_costs(
         )
         costs = np.fmin(costs - costs.min(axis=0), _MAX_COST)
     return np.asarray(costs, np.float32).reshape(len(centers), -1)
-
-
-def distance_prior(
-    image: CheckedImage, steepness: NDArray[np.float32], seeds: Seeds, workers: int
-) -> Costs:
-    """The log of each pixel's geodesic distance from each label's seeds, where edges count far."""
-    spacing = [step / min(image.spacing) for step in image.spacing]
-    neighbors = 8 if len(image.shape) == 2 else 6
-    ground = as_cost_map(steepness + _FLAT_STEP, neighbors, True, spacing, image.mask, workers)
-    prior = np.empty((len(seeds.values), steepness.size), np.float32)
-    for row, pixels in zip(prior, seeds.by_class(), strict=True):
-        np.minimum(least_costs(ground, "auto", pixels, workers), 1e12, out=row, casting="unsafe")
-        np.log(np.add(row, 1, out=row), out=row)
-    return prior

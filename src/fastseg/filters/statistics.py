@@ -36,10 +36,13 @@ class Sample(NamedTuple):
         median = np.partition(values, len(values) // 2, axis=0)[len(values) // 2]
         spreads = np.linalg.norm(values - median.astype(np.float64), axis=1)
 
-        axis = max(
-            range(len(image.shape)), key=lambda a: (image.shape[a] > 1, -image.spacing[a], a)
-        )
-        stride, size = math.prod(image.shape[axis + 1 :]), image.shape[axis]
+        # The neighbours lie along each of the finest axes in turn.
+        long_axes = [axis for axis, size in enumerate(image.shape) if size > 1] or [0]
+        finest = min(image.spacing[axis] for axis in long_axes)
+        axes = [axis for axis in long_axes if image.spacing[axis] < 1.2 * finest]
+        turn = np.arange(len(indices)) % len(axes)
+        stride = np.array([math.prod(image.shape[axis + 1 :]) for axis in axes])[turn]
+        size = np.array([image.shape[axis] for axis in axes])[turn]
         beside = np.where(indices // stride % size < size - 1, indices + stride, indices)
         if image.mask is not None:
             beside = np.where(image.mask.flat[beside], beside, indices)

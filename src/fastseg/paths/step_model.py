@@ -90,7 +90,8 @@ def as_points(name: str, points: ArrayLike, shape: Shape) -> NDArray[np.int64]:
     array = as_array(name, points)
     if array.ndim not in (1, 2) or array.shape[-1] != len(shape) or array.dtype == bool:
         raise ValueError(
-            f"{name} must have {len(shape)} coordinates a point, not shape {array.shape}"
+            f"{name} must have {len(shape)} coordinates a point, not shape {array.shape}: the cost "
+            f"has shape {shape}, with no channels. A mask of sources must be of dtype bool"
         )
     array = array.reshape(-1, len(shape))
     fits = (array >= 0) & (array < shape) & (array == array.round())
