@@ -112,11 +112,14 @@ CutValue cut_value_in(const GridCapacities& problem, Box box, const std::uint8_t
       const auto* tail = reinterpret_cast<const std::int8_t*>(source_side + grid.index(start));
       const std::int8_t* head = tail + grid.index(arcs.offset);
       constexpr Index kBytes = kLanesOf<std::int8_t>;
+      const Index count = arcs.tails.extent().column;
+      // A vector may run on into the next row, but not out of the array.
+      const Index room = grid.size() - grid.index(start) - std::max<Index>(head - tail, 0);
       Index i = 0;
-      for (; i + kBytes <= arcs.tails.extent().column; i += kBytes)
+      for (; i < count && i + kBytes <= room; i += kBytes)
         for (auto cut = less_bits(load(head + i), load(tail + i)); cut; cut &= cut - 1)
-          add_arc(start + Point{0, 0, i + std::countr_zero(cut)});
-      for (; i < arcs.tails.extent().column; ++i)
+          if (const Index x = i + std::countr_zero(cut); x < count) add_arc(start + Point{0, 0, x});
+      for (; i < count; ++i)
         if (head[i] < tail[i]) add_arc(start + Point{0, 0, i});
     });
   }

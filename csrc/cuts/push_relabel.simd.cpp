@@ -1,5 +1,6 @@
 #include "cuts/push_relabel.hpp"
 
+#include <algorithm>
 #include <atomic>
 #include <vector>
 
@@ -13,6 +14,7 @@ FASTSEG_SIMD_BEGIN
 namespace {
 
 constexpr Index kTileVectors = 64;  // A row of a tile's flags becomes one word.
+constexpr Index kTileSize = 1024;   // In vectors, so that it stays in the second-level cache.
 constexpr int kDischargeSweeps = 12, kRelaxSweeps = 64;  // At most, in one visit to a tile.
 
 std::uint64_t raised_flags(const std::int8_t* flags) {
@@ -54,7 +56,12 @@ class PushRelabel {
     // Excess that finds no deficit wanders until it is cut off, so the smaller side should move.
     const bool backward = source_side_is_larger();
     if (backward) steps_.reverse_arcs();
-    for (Index work = relabel_all(backward); activate(); work = relabel_again()) discharge(work);
+    // Easy problems are over in a few sweeps, after which more would only stir trapped excess.
+    int sweeps = 2;
+    for (Index work = relabel_all(backward); activate(); work = relabel_again()) {
+      discharge(work, sweeps);
+      sweeps = std::min(2 * sweeps, kDischargeSweeps);
+    }
     // Backward, the nodes that reach a deficit are those that the source reaches.
     if (!backward) {
       steps_.reverse_arcs();
@@ -68,8 +75,12 @@ class PushRelabel {
   using Values = Vector<Capacity>;
   static constexpr Index kWidth = Steps::kWidth;
 
-  static Point tile_extent() {
-    return is_volume_neighborhood(Arcs) ? Point{6, 8, kTileVectors} : Point{1, 16, kTileVectors};
+  // At least four rows and planes, which keeps alternate tiles apart.
+  Point tile_extent() const {
+    const Index rows = kTileSize / std::min(vectors_.columns, kTileVectors);
+    if (!is_volume_neighborhood(Arcs)) return {1, rows, kTileVectors};
+    const Index planes = std::min(vectors_.planes, static_cast<Index>(std::sqrt(rows)));
+    return {planes, rows / planes, kTileVectors};
   }
 
   Index node_at(Point p) const { return network_.node({p.plane, p.row, p.column * kWidth}); }
@@ -123,7 +134,9 @@ class PushRelabel {
         const Index visits = for_each_flagged(tile, flags, sweep % 2, [&](Index node, Index flag) {
           step(steps, Cursor{node, first_flag + flag}, flag);
         });
-        outcome.work += visits;
+        // Looking through the flags takes time too, and is most of it when few are raised.
+        outcome.work += visits + tile.extent().plane * tile.extent().row / 4;
+        outcome.changed |= visits > 0;
         outcome.unfinished = visits > 0;
         if (visits == 0) break;
       }
@@ -212,15 +225,14 @@ class PushRelabel {
   }
 
   // Goes on for about as long as the last relabelling took, since labels go stale on the way.
-  void discharge(Index relabel_work) {
+  void discharge(Index relabel_work, int sweeps) {
     Index budget = relabel_work + vectors_.size() / 16;
     std::int8_t* unsettled = unsettled_.data();
     for (rounds_.enlist_all(); !rounds_.empty() && budget > 0;)
-      budget -=
-          run_round(active_, kDischargeSweeps, [=](const Steps& steps, Cursor at, Index flag) {
-            unsettled[flag] = 1;
-            steps.discharge(at);
-          });
+      budget -= run_round(active_, sweeps, [=](const Steps& steps, Cursor at, Index flag) {
+        unsettled[flag] = 1;
+        steps.discharge(at);
+      });
   }
 
   // Writes the cut, and swaps the terminals back.

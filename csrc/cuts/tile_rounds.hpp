@@ -16,18 +16,19 @@ class TileRounds {
  public:
   struct Outcome {
     Index work = 0;
-    bool unfinished = false;
+    bool changed = false, unfinished = false;
   };
 
   explicit TileRounds(const Tiling& tiling) : tiling_(tiling), listed_(tiling.size()) {}
 
   void enlist_all() {
+    last_work_ = tiling_.grid.size();
     for_each_point(tiling_.tiles.box(), [&](Point tile) { enlist(tile); });
   }
 
   bool empty() const { return waiting_ == 0; }
 
-  // Calls visit(box) -> Outcome for each listed tile. One that did any work lists its neighbours.
+  // Calls visit(box) -> Outcome for each listed tile. One that changed lists its neighbours.
   // Returns the sum of the work.
   template <class Visit>
   Index run_round(Context& context, Visit&& visit) {
@@ -38,22 +39,28 @@ class TileRounds {
       list.clear();
       std::ranges::sort(running_);  // Keeps each thread to its own part of the grid.
       outcomes_.resize(running_.size());
-      parallel_for(context, std::ssize(running_),
-                   [&](Index i) { outcomes_[i] = visit(tiling_[running_[i]]); });
+      // After a round with little to do, threads would cost more than they save.
+      const Index count = std::ssize(running_), run = last_work_ < kLittleWork ? count : 1;
+      parallel_for(context, count / run, [&](Index task) {
+        for (Index i = task * run; i < (task + 1) * run; ++i)
+          outcomes_[i] = visit(tiling_[running_[i]]);
+      });
       for (std::size_t i = 0; i < running_.size(); ++i) {
         const Point tile = tiling_.tiles.point(running_[i]);
         listed_[running_[i]] = false, --waiting_;
-        if (outcomes_[i].work == 0) continue;
         work += outcomes_[i].work;
+        if (!outcomes_[i].changed) continue;
         for_each_point(tiling_.around(tile), [&](Point other) {
           if (other != tile || outcomes_[i].unfinished) enlist(other);
         });
       }
     }
-    return work;
+    return last_work_ = work;
   }
 
  private:
+  static constexpr Index kLittleWork = 200;
+
   void enlist(Point tile) {
     const Index index = tiling_.tiles.index(tile);
     if (listed_[index]) return;
@@ -63,7 +70,7 @@ class TileRounds {
 
   const Tiling tiling_;
   std::vector<std::uint8_t> listed_;
-  Index waiting_ = 0;
+  Index waiting_ = 0, last_work_ = 0;
   std::array<std::vector<Index>, 8> lists_;
   std::vector<Index> running_;
   std::vector<Outcome> outcomes_;
