@@ -138,8 +138,10 @@ class GraphMoveNetwork {
       const Vector<Capacity> gains = own(first);
       for (Index v = first; v < first + count; ++v) {
         std::int64_t sum = gains[v - first];
-        for (Index arc = graph_.first_arc[v]; arc < graph_.first_arc[v + 1]; ++arc)
-          sum += (arc_ends_[arc] % 2 ? to_head : to_tail)[arc_ends_[arc] / 2];
+        for (Index arc = graph_.first_arc[v]; arc < graph_.first_arc[v + 1]; ++arc) {
+          const Index edge = arc_ends_[arc] / 2;
+          sum += arc_ends_[arc] % 2 ? to_head[edge] : to_tail[edge];
+        }
         network_.excess[v] = sum;
       }
     });
