@@ -117,7 +117,7 @@ def main(
     all_agree = True
     for case in select([*CASES, *_public_cases()], words or []):
         limit = min(case.max_megapixels, _PEER_MEGAPIXELS.get(case.name, float("inf")))
-        fitting = [photo for photo in photos if photo.size / 3e6 <= 1.05 * limit]
+        fitting = [photo for photo in photos if photo.size / 3e6 <= 1.25 * limit]
         chosen = fitting or [resized(photos[0], limit)] if case in CASES else photos[:1]
         runs = [measure(case, photo, rounds) for photo in chosen]
         all_agree &= all(run.agrees for run in runs)

@@ -2,7 +2,8 @@
 
 #include <algorithm>
 #include <array>
-#include <optional>
+#include <numeric>
+#include <utility>
 
 #include "filters/planar_image.hpp"
 
@@ -16,14 +17,85 @@ constexpr float kSurface = 1 + 1e-5f;
 // A window stops rather than stray further from its pixel than this many spatial radii.
 constexpr float kTether = 4;
 
-// Moves kLanes windows in step. Each sums its own rows a vector at a time; the sums of all are then
-// reduced together, and the windows shift as one vector. One that arrives makes way for a new
-// pixel.
+constexpr int kAxes = 3;
+constexpr unsigned kAllSlots = (1u << kLanes) - 1;
+using PerSlot = std::array<std::int32_t, kLanes>;
+
+// A vector's worth of windows.
+struct Windows {
+  explicit Windows(Index channels) : centers((kAxes + channels) * kLanes, 0.f) {}
+
+  // Coordinates are the axes, in pixels from the window's own pixel, and then the channels.
+  float* center(Index coordinate) const { return &centers[coordinate * kLanes]; }
+  Point pixel(Index slot) const { return {pixels[0][slot], pixels[1][slot], pixels[2][slot]}; }
+
+  const Buffer<float> centers;
+  std::array<PerSlot, kAxes> pixels{};
+  PerSlot iterations{};
+};
+
+// Lane by lane, the sums over a window's members: of their offsets from its centre in each
+// coordinate, and then their count. They are written `stride` apart.
 template <class Channels>
-class WindowBatch {
+class MemberSums {
  public:
-  WindowBatch(const PlanarImage& image, Channels channels, Spacing spacing,
-              const MeanShiftOptions& options, float* modes)
+  MemberSums(Channels channels, float* out, Index stride)
+      : channels_(channels), out_(out), stride_(stride) {
+    for (Index c = 0; c < channels && !kFew; ++c) store(channel_sum(c), Floats{});
+  }
+
+  // A candidate is a member unless outside_space(how far its values are out of range) is positive.
+  // `along` is its offset on the axis that the caller's inner loop runs along.
+  void add(auto difference, float range2, auto outside_space, Floats along) {
+    Floats outside = splat(-range2);
+    for_each_index(channels_,
+                   [&](auto c) { outside = fma(difference(c), difference(c), outside); });
+    const Ints inside = outside_space(outside) <= 0;
+    const auto plus = [&](Floats sum, Floats term) { return inside ? sum + term : sum; };
+    in_line_ = plus(in_line_, splat(1.f));
+    along_ = plus(along_, along);
+    for_each_index(channels_, [&](auto c) {
+      if constexpr (kFew)
+        few_[c] = plus(few_[c], difference(c));
+      else
+        store(channel_sum(c), plus(load(channel_sum(c)), difference(c)));
+    });
+  }
+
+  // Ends a run of the inner loop, in which the offsets on the other two axes were constant.
+  void end_line(float plane_offset, Floats across) {
+    count_ += in_line_;
+    deep_ = fma(in_line_, splat(plane_offset), deep_);
+    across_ = fma(std::exchange(in_line_, Floats{}), across, across_);
+  }
+
+  void write(int along_axis) const {
+    store(out_, deep_);
+    store(out_ + along_axis * stride_, along_);
+    store(out_ + (kAxes - along_axis) * stride_, across_);
+    if constexpr (kFew) for_each_index(channels_, [&](auto c) { store(channel_sum(c), few_[c]); });
+    store(channel_sum(channels_), count_);
+  }
+
+ private:
+  // With a constant number of channels, their sums stay in registers.
+  static constexpr bool kFew = !std::is_integral_v<Channels>;
+  float* channel_sum(Index c) const { return out_ + (kAxes + c) * stride_; }
+
+  const Channels channels_;
+  float* const out_;
+  const Index stride_;
+  Floats few_[4]{}, in_line_{}, count_{}, deep_{}, along_{}, across_{};
+};
+
+// Neighbouring pixels' windows start side by side, so they take their first step together, a lane
+// each. Those that go on then move in a batch: each sums its own rows a vector at a time, the sums
+// of all are reduced together, and one that arrives makes way for another.
+template <class Channels>
+class ModeSeeker {
+ public:
+  ModeSeeker(Context& context, const PlanarImage& image, Channels channels, Spacing spacing,
+             const MeanShiftOptions& options, float* modes)
       : image_(image),
         channels_(channels),
         options_(options),
@@ -31,90 +103,117 @@ class WindowBatch {
         step_{float(spacing.plane), float(spacing.row), float(spacing.column)},
         radius2_(float(std::pow(options.spatial_radius, 2)) * kSurface),
         range2_(float(std::clamp(std::pow(options.range_radius, 2), 1e-30, 1e37)) * kSurface),
-        centers_((kAxes + channels) * kLanes, 0.f),
-        sums_((kAxes + channels + 1) * kLanes * kLanes, 0.f) {
+        fresh_(channels),
+        moving_(channels),
+        sums_((kAxes + channels + 1) * kLanes * kLanes, 0.f),
+        pacer_(context) {
     for (int axis = 0; axis < kAxes; ++axis) reach_[axis] = std::sqrt(radius2_) / step_[axis];
   }
 
-  void run(Context& context, Box box) {
-    Pacer pacer(context);
-    const Index window_work =
-        Index(std::min<float>(2 * reach_[0] + 1, image_.grid.planes) * (2 * reach_[1] + 1) *
-                  (reach_[2] / 32 + 1) * channels_ / 16 +
-              1);
-    unsigned idle = kAllSlots;
-    const auto iterate = [&] {
-      bound_windows();
-      for (unsigned busy = ~idle & kAllSlots; busy; busy &= busy - 1) {
-        sum_window(std::countr_zero(busy));
-        pacer.advance(window_work);
+  void run(Box box) {
+    for_each_row(box, [&](Point p) {
+      for (; p.column < box.end.column; p.column += kLanes) {
+        const unsigned arrived = take_first_step(p);
+        for (Index slot = 0; slot < std::min(kLanes, box.end.column - p.column); ++slot) {
+          if (std::isnan(image_.at(p)[slot]))
+            std::fill_n(mode_of(fresh_, slot), channels_, 0.f);
+          else if (arrived >> slot & 1)
+            write_mode(fresh_, slot);
+          else
+            join_batch(slot);
+        }
       }
-      const unsigned arrived = shift_windows() & ~idle;
-      for (unsigned left = arrived; left; left &= left - 1) write_mode(std::countr_zero(left));
-      idle |= arrived;
-    };
-    for_each_point(box, [&](Point p) {
-      if (std::isnan(*image_.at(p))) return void(std::fill_n(mode_of(p), channels_, 0.f));
-      while (!idle) iterate();
-      start_window(std::countr_zero(idle), p);
-      idle &= idle - 1;
     });
-    while (idle != kAllSlots) iterate();
+    while (idle_ != kAllSlots) step_batch();
   }
 
  private:
-  static constexpr int kAxes = 3;
-  static constexpr unsigned kAllSlots = (1u << kLanes) - 1;
-
-  // Coordinates are the axes, in pixels from the window's own pixel, and then the channels.
-  float* center(Index coordinate) const { return &centers_[coordinate * kLanes]; }
-  // The sums of offsets from the centre in each coordinate, and then the count.
-  float* sums(Index quantity, Index slot = 0) const {
-    return &sums_[(quantity * kLanes + slot) * kLanes];
+  float* sums(Index quantity) const { return &sums_[quantity * kLanes * kLanes]; }
+  float* mode_of(const Windows& windows, Index slot) const {
+    return modes_ + image_.grid.index(windows.pixel(slot)) * channels_;
   }
-  Point pixel_in(Index slot) const {
-    return {pixels_[0][slot], pixels_[1][slot], pixels_[2][slot]};
-  }
-  float* mode_of(Point p) const { return modes_ + image_.grid.index(p) * channels_; }
 
-  void start_window(Index slot, Point p) {
-    pixels_[0][slot] = std::int32_t(p.plane);
-    pixels_[1][slot] = std::int32_t(p.row);
-    pixels_[2][slot] = std::int32_t(p.column);
-    iterations_[slot] = 0;
-    for (int axis = 0; axis < kAxes; ++axis) center(axis)[slot] = 0;
+  void write_mode(const Windows& windows, Index slot) const {
+    float* mode = mode_of(windows, slot);
     for (Index c = 0; c < channels_; ++c)
-      center(kAxes + c)[slot] = image_.at(p)[c * image_.channel_stride];
+      mode[c] =
+          float(options_.output_offset + options_.output_scale * windows.center(kAxes + c)[slot]);
   }
 
-  void write_mode(Index slot) const {
-    float* mode = mode_of(pixel_in(slot));
+  // Of the pixels from `first` on. Returns the slots whose windows have arrived.
+  [[gnu::flatten]] unsigned take_first_step(Point first) {
+    const Index channel_stride = image_.channel_stride;
+    fresh_.iterations.fill(0);
+    fresh_.pixels[0].fill(std::int32_t(first.plane));
+    fresh_.pixels[1].fill(std::int32_t(first.row));
+    std::iota(fresh_.pixels[2].begin(), fresh_.pixels[2].end(), std::int32_t(first.column));
+    std::fill_n(fresh_.center(0), kAxes * kLanes, 0.f);
+    const float* own = image_.at(first);
     for (Index c = 0; c < channels_; ++c)
-      mode[c] = float(options_.output_offset + options_.output_scale * center(kAxes + c)[slot]);
+      store(fresh_.center(kAxes + c), load(own + c * channel_stride));
+
+    MemberSums members(channels_, sums(0), kLanes * kLanes);
+    const Point reach{Index(reach_[0]), Index(reach_[1]), 0};
+    const Box lines = Box{first, first + Point{1, 1, 1}}.grown(reach) & image_.grid.box();
+    for_each_row(lines, [&](Point line) {
+      const float dz = float(line.plane - first.plane) * step_[0];
+      const float dy = float(line.row - first.row) * step_[1], spare = radius2_ - dz * dz - dy * dy;
+      if (spare < 0) return;
+      const auto half = Index(std::sqrt(spare) / step_[2]);
+      const Index begin = std::max(-half, 1 - kLanes - first.column);
+      const Index end = std::min(half + 1, image_.grid.columns - first.column);
+      const float* values = image_.at(line);
+      for (Index x = begin; x < end; ++x) {
+        const auto difference = [&](Index c) {
+          return load(values + x + c * channel_stride) - load(own + c * channel_stride);
+        };
+        members.add(
+            difference, range2_, [](Floats outside) { return outside; },
+            splat(float(x) * step_[2]));
+      }
+      members.end_line(dz, splat(dy));
+      pacer_.advance((end - begin) * channels_ / 4);
+    });
+    members.write(2);
+    return shift(fresh_, [&](Index quantity) { return load(sums(quantity)); });
   }
 
-  // Each window's bounding box within the image, as offsets from its pixel.
-  void bound_windows() {
+  void join_batch(Index fresh_slot) {
+    while (!idle_) step_batch();
+    const int slot = std::countr_zero(idle_);
+    idle_ &= idle_ - 1;
+    moving_.iterations[slot] = fresh_.iterations[fresh_slot];
+    for (int axis = 0; axis < kAxes; ++axis)
+      moving_.pixels[axis][slot] = fresh_.pixels[axis][fresh_slot];
+    for (Index c = 0; c < kAxes + channels_; ++c)
+      moving_.center(c)[slot] = fresh_.center(c)[fresh_slot];
+  }
+
+  void step_batch() {
+    // Each window's bounding box within the image, as offsets from its pixel.
     const Index sizes[] = {image_.grid.planes, image_.grid.rows, image_.grid.columns};
     for (int axis = 0; axis < kAxes; ++axis) {
-      const Floats middle = load(center(axis));
-      const Ints pixel = load(pixels_[axis].data());
+      const Floats middle = load(moving_.center(axis));
+      const Ints pixel = load(moving_.pixels[axis].data());
       store(first_[axis].data(), max(-floor(reach_[axis] - middle), -pixel));
       store(last_[axis].data(),
             min(floor(middle + reach_[axis]), std::int32_t(sizes[axis] - 1) - pixel));
     }
+    for (unsigned busy = ~idle_ & kAllSlots; busy; busy &= busy - 1)
+      sum_window(std::countr_zero(busy));
+    const unsigned arrived =
+        shift(moving_, [&](Index quantity) { return sum_each(sums(quantity)); }) & ~idle_;
+    for (unsigned left = arrived; left; left &= left - 1)
+      write_mode(moving_, std::countr_zero(left));
+    idle_ |= arrived;
   }
 
-  [[gnu::flatten]] void sum_window(Index slot) const {
-    const Point pixel = pixel_in(slot);
-    const float z = center(0)[slot], y = center(1)[slot], x = center(2)[slot];
+  [[gnu::flatten]] void sum_window(Index slot) {
+    const Point pixel = moving_.pixel(slot);
+    const float z = moving_.center(0)[slot], y = moving_.center(1)[slot],
+                x = moving_.center(2)[slot];
     const Index channel_stride = image_.channel_stride, row_stride = image_.row_stride;
-
-    // With a constant number of channels, their sums stay in registers.
-    constexpr bool kFew = !std::is_integral_v<Channels>;
-    Floats few_sums[4]{}, count{}, sum_z{}, sum_y{}, sum_x{};
-    for (Index c = 0; c < channels_ && !kFew; ++c) store(sums(kAxes + c, slot), Floats{});
-
+    MemberSums members(channels_, sums(0) + slot * kLanes, kLanes * kLanes);
     for (Index plane = first_[0][slot]; plane <= last_[0][slot]; ++plane) {
       const float dz = (float(plane) - z) * step_[0];
       for (Index column = first_[2][slot]; column <= last_[2][slot]; column += kLanes) {
@@ -128,58 +227,41 @@ class WindowBatch {
           last_row = std::min(last_row, Index(std::floor(y + reach)));
         }
         const float* values = image_.at(pixel + Point{plane, row, column});
-        Floats dy = splat((float(row) - y) * step_[1]), members{};
+        Floats dy = splat((float(row) - y) * step_[1]);
         for (; row <= last_row; ++row, values += row_stride, dy += step_[1]) {
           const auto difference = [&](Index c) {
-            return load(values + c * channel_stride) - center(kAxes + c)[slot];
+            return load(values + c * channel_stride) - moving_.center(kAxes + c)[slot];
           };
-          Floats outside_range = splat(-range2_);
-          for_each_index(channels_, [&](auto c) {
-            outside_range = fma(difference(c), difference(c), outside_range);
-          });
-          const Ints inside = max(fma(dy, dy, outside_x), outside_range) <= 0;
-          const auto add = [&](Floats sum, Floats term) { return inside ? sum + term : sum; };
-          members = add(members, splat(1.f));
-          sum_y = add(sum_y, dy);
-          for_each_index(channels_, [&](auto c) {
-            float* many_sums = sums(kAxes + c, slot);
-            if constexpr (kFew)
-              few_sums[c] = add(few_sums[c], difference(c));
-            else
-              store(many_sums, add(load(many_sums), difference(c)));
-          });
+          members.add(
+              difference, range2_,
+              [&](Floats outside) { return max(fma(dy, dy, outside_x), outside); }, dy);
         }
-        count += members;
-        sum_x = fma(members, dx, sum_x);
-        sum_z = fma(members, splat(dz), sum_z);
+        members.end_line(dz, dx);
       }
     }
-    store(sums(0, slot), sum_z);
-    store(sums(1, slot), sum_y);
-    store(sums(2, slot), sum_x);
-    if constexpr (kFew)
-      for_each_index(channels_, [&](auto c) { store(sums(kAxes + c, slot), few_sums[c]); });
-    store(sums(kAxes + channels_, slot), count);
+    members.write(1);
+    const auto extent = [&](int axis) { return Index{last_[axis][slot] - first_[axis][slot] + 1}; };
+    pacer_.advance(extent(0) * extent(1) * extent(2) * channels_ / 64 + 1);
   }
 
-  // Returns the slots whose windows have arrived.
-  unsigned shift_windows() {
-    const Floats count = max(sum_each(sums(kAxes + channels_)), splat(1.f));
+  // Moves the windows by total(coordinate) over total(count). Returns the slots that have arrived.
+  unsigned shift(Windows& windows, auto total) const {
+    const Floats count = max(total(kAxes + channels_), splat(1.f));
     Floats moved{}, changed{}, strayed{};
     for (int axis = image_.grid.planes > 1 ? 0 : 1; axis < kAxes; ++axis) {
-      const Floats shift = sum_each(sums(axis)) / count;
-      const Floats position = load(center(axis)) + shift / step_[axis];
-      store(center(axis), position);
-      moved = fma(shift, shift, moved);
+      const Floats step = total(axis) / count;
+      const Floats position = load(windows.center(axis)) + step / step_[axis];
+      store(windows.center(axis), position);
+      moved = fma(step, step, moved);
       strayed = fma(position * step_[axis], position * step_[axis], strayed);
     }
     for (Index c = kAxes; c < kAxes + channels_; ++c) {
-      const Floats shift = sum_each(sums(c)) / count;
-      store(center(c), load(center(c)) + shift);
-      changed = fma(shift, shift, changed);
+      const Floats step = total(c) / count;
+      store(windows.center(c), load(windows.center(c)) + step);
+      changed = fma(step, step, changed);
     }
-    const Ints iterations = load(iterations_.data()) + 1;
-    store(iterations_.data(), iterations);
+    const Ints iterations = load(windows.iterations.data()) + 1;
+    store(windows.iterations.data(), iterations);
     // Below 1e-5 radii, a shift is only rounding.
     const auto tolerance2 = float(std::pow(std::max(options_.tolerance, 1e-5), 2));
     return less_bits(moved / radius2_ + changed / range2_, splat(tolerance2)) |
@@ -194,10 +276,11 @@ class WindowBatch {
   const std::array<float, kAxes> step_;
   const float radius2_, range2_;
   std::array<float, kAxes> reach_;
-  const Buffer<float> centers_, sums_;
-  using PerSlot = std::array<std::int32_t, kLanes>;
-  std::array<PerSlot, kAxes> pixels_{}, first_, last_;
-  PerSlot iterations_{};
+  Windows fresh_, moving_;
+  unsigned idle_ = kAllSlots;
+  const Buffer<float> sums_;
+  std::array<PerSlot, kAxes> first_, last_;
+  Pacer pacer_;
 };
 
 }  // namespace
@@ -209,7 +292,7 @@ void mean_shift_filter(Context& context, const ImageView& image, const MeanShift
   const Tiling tiling{image.grid(), image.grid().planes > 1 ? Point{4, 16, 32} : Point{1, 32, 96}};
   with_constant<1, 2, 3, 4>(image.channels(), [&](auto channels) {
     parallel_for(context, tiling, [&](Box tile) {
-      WindowBatch(planar, channels, image.spacing, options, modes).run(context, tile);
+      ModeSeeker(context, planar, channels, image.spacing, options, modes).run(tile);
     });
   });
 }

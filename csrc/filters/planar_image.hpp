@@ -10,30 +10,34 @@
 
 namespace fastseg {
 
-// Pixels outside the mask, and a vector's worth after each row, are NaN: near to nothing.
+// Pixels outside the mask, and a vector's worth on either side of each row, are NaN: near to
+// nothing.
 class PlanarImage {
  public:
   PlanarImage(Context& context, const ImageView& image)
       : grid(image.grid()),
         channels(image.channels()),
         // An odd number of cache lines keeps a window's rows out of each other's cache sets.
-        channel_stride(round_up(grid.columns + kRowAlignment, kRowAlignment) | kRowAlignment),
+        channel_stride(round_up(grid.columns + 2 * kRowAlignment, kRowAlignment) | kRowAlignment),
         row_stride(channel_stride * (channels | 1)),
         values_(grid.planes * grid.rows * row_stride) {
     constexpr float kMissing = std::numeric_limits<float>::quiet_NaN();
     parallel_for(context, light_bands(grid), [&](Box box) {
       for_each_row(box, [&](Point start) {
         load_row(image, start, box.extent().column, at(start), channel_stride, kMissing);
-        for (Index c = 0; c < channels && box.end.column == grid.columns; ++c)
-          std::fill_n(at(start) + box.extent().column + c * channel_stride,
-                      channel_stride - grid.columns, kMissing);
+        for (Index c = 0; c < channels; ++c) {
+          float* row = at({start.plane, start.row, 0}) + c * channel_stride;
+          if (start.column == 0) std::fill_n(row - kRowAlignment, kRowAlignment, kMissing);
+          if (box.end.column == grid.columns)
+            std::fill_n(row + grid.columns, kRowAlignment, kMissing);
+        }
       });
     });
   }
 
   // The pixel's first channel.
   float* at(Point p) const {
-    return &values_[(p.plane * grid.rows + p.row) * row_stride + p.column];
+    return &values_[(p.plane * grid.rows + p.row) * row_stride + kRowAlignment + p.column];
   }
 
   const Grid grid;
