@@ -287,14 +287,27 @@ class ModeSeeker {
 
 void mean_shift_filter(Context& context, const ImageView& image, const MeanShiftOptions& options,
                        float* modes) {
-  const PlanarImage planar(context, image);
+  // The image is loaded a slab at a time, with all that the slab's windows can reach.
+  const Grid grid = image.grid();
+  const auto reach = [&](double step) {
+    return Index((kTether + 1) * options.spatial_radius / step) + 2;
+  };
+  const Point halo{reach(image.spacing.plane), reach(image.spacing.row), 0};
+  const Tiling slabs{
+      grid,
+      {8 * halo.plane, grid.planes > 1 ? grid.rows : round_up(8 * halo.row, 192), grid.columns}};
   // Narrow tiles keep the rows that neighbouring windows share in the first-level cache.
-  const Tiling tiling{image.grid(), image.grid().planes > 1 ? Point{4, 16, 32} : Point{1, 32, 96}};
-  with_constant<1, 2, 3, 4>(image.channels(), [&](auto channels) {
-    parallel_for(context, tiling, [&](Box tile) {
-      ModeSeeker(context, planar, channels, image.spacing, options, modes).run(tile);
+  const Point tile_extent = grid.planes > 1 ? Point{4, 16, 32} : Point{1, 32, 96};
+  for (Index i = 0; i < slabs.size(); ++i) {
+    const Box slab = slabs[i];
+    const PlanarImage planar(context, image, slab.grown(halo) & grid.box());
+    with_constant<1, 2, 3, 4>(image.channels(), [&](auto channels) {
+      parallel_for(context, Tiling{Grid::of(slab.extent()), tile_extent}, [&](Box tile) {
+        ModeSeeker(context, planar, channels, image.spacing, options, modes)
+            .run(tile.shifted(slab.begin));
+      });
     });
-  });
+  }
 }
 
 FASTSEG_SIMD_END

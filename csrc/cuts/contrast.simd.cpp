@@ -26,7 +26,7 @@ Floats squared_slope(const PlanarImage& image, const float* here, const float* t
 
 void contrast_weights(Context& context, const ImageView& image, int neighbors, double typical,
                       double strength, std::int32_t* weights, float* steepness) {
-  const PlanarImage planar(context, image);
+  const PlanarImage planar(context, image, image.grid().box());
   const Grid grid = image.grid();
   const int axes = is_volume_neighborhood(neighbors) ? 3 : 2;
   parallel_for(context, light_bands(grid), [&](Box box) {

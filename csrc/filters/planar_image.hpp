@@ -1,4 +1,4 @@
-// A whole image as the loader's floats, for kernels that read each pixel many times.
+// Whole rows of an image as the loader's floats, for kernels that read each pixel many times.
 #pragma once
 
 #include <algorithm>
@@ -14,15 +14,18 @@ namespace fastseg {
 // nothing.
 class PlanarImage {
  public:
-  PlanarImage(Context& context, const ImageView& image)
+  PlanarImage(Context& context, const ImageView& image, Box rows)
       : grid(image.grid()),
         channels(image.channels()),
         // An odd number of cache lines keeps a window's rows out of each other's cache sets.
         channel_stride(round_up(grid.columns + 2 * kRowAlignment, kRowAlignment) | kRowAlignment),
         row_stride(channel_stride * (channels | 1)),
-        values_(grid.planes * grid.rows * row_stride) {
+        first_(rows.begin),
+        held_(Grid::of(rows.extent())),
+        values_(held_.planes * held_.rows * row_stride) {
     constexpr float kMissing = std::numeric_limits<float>::quiet_NaN();
-    parallel_for(context, light_bands(grid), [&](Box box) {
+    parallel_for(context, light_bands(held_), [&](Box band) {
+      const Box box = band.shifted(first_);
       for_each_row(box, [&](Point start) {
         load_row(image, start, box.extent().column, at(start), channel_stride, kMissing);
         for (Index c = 0; c < channels; ++c) {
@@ -37,13 +40,16 @@ class PlanarImage {
 
   // The pixel's first channel.
   float* at(Point p) const {
-    return &values_[(p.plane * grid.rows + p.row) * row_stride + kRowAlignment + p.column];
+    return &values_[((p.plane - first_.plane) * held_.rows + p.row - first_.row) * row_stride +
+                    kRowAlignment + p.column];
   }
 
-  const Grid grid;
+  const Grid grid;  // Of the whole image.
   const Index channels, channel_stride, row_stride;
 
  private:
+  const Point first_;
+  const Grid held_;
   const Buffer<float> values_;
 };
 

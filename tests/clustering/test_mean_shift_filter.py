@@ -29,6 +29,12 @@ def test_a_pixel_depends_only_on_its_surroundings(photo):
     np.testing.assert_array_equal(whole[33 + 21 :, 57 + 21 :], part[21:, 21:])
 
 
+def test_a_voxel_depends_only_on_its_surroundings(photo):
+    volume = photo[:200, :60, 0].reshape(200, 6, 10)
+    whole, part = (fs.mean_shift_filter(v, 2, 30, channel_axis=None) for v in (volume, volume[33:]))
+    np.testing.assert_array_equal(whole[33 + 11 :], part[11:])
+
+
 def test_filter_keeps_the_callers_layout_and_units(photo):
     expected = fs.mean_shift_filter(photo[:60], 8, 16)
     found = fs.mean_shift_filter(np.moveaxis(photo[:60] / 255, -1, 0), 8, 16 / 255, channel_axis=0)
