@@ -26,7 +26,7 @@ class TileRounds {
     for_each_point(tiling_.tiles.box(), [&](Point tile) { enlist(tile); });
   }
 
-  bool empty() const { return waiting_ == 0; }
+  bool empty() const { return std::ranges::all_of(lists_, std::ranges::empty); }
 
   // Calls visit(box) -> Outcome for each listed tile. One that changed lists its neighbours.
   // Returns the sum of the work.
@@ -47,7 +47,7 @@ class TileRounds {
       });
       for (std::size_t i = 0; i < running_.size(); ++i) {
         const Point tile = tiling_.tiles.point(running_[i]);
-        listed_[running_[i]] = false, --waiting_;
+        listed_[running_[i]] = false;
         work += outcomes_[i].work;
         if (!outcomes_[i].changed) continue;
         for_each_point(tiling_.around(tile), [&](Point other) {
@@ -64,13 +64,13 @@ class TileRounds {
   void enlist(Point tile) {
     const Index index = tiling_.tiles.index(tile);
     if (listed_[index]) return;
-    listed_[index] = true, ++waiting_;
+    listed_[index] = true;
     lists_[tile.plane % 2 * 4 + tile.row % 2 * 2 + tile.column % 2].push_back(index);
   }
 
   const Tiling tiling_;
   std::vector<std::uint8_t> listed_;
-  Index waiting_ = 0, last_work_ = 0;
+  Index last_work_ = 0;
   std::array<std::vector<Index>, 8> lists_;
   std::vector<Index> running_;
   std::vector<Outcome> outcomes_;

@@ -151,6 +151,7 @@ class FlowNetwork:
 
     def _solve(self) -> Flow:
         side = np.empty(self._source.size, np.uint8)
+        given = Bounds.union((self._arcs.bounds, self._terminals))
         while True:
             problem = self._arcs.problem(self._source, self._sink, self._rounding)
             # An interrupted network is dropped, and the next call builds a new one.
@@ -159,7 +160,6 @@ class FlowNetwork:
             network.solve(side, self._workers)
             flow = problem.cut_value(side, self._workers)
             self._network = network
-            given = Bounds.union((self._arcs.bounds, self._terminals))
             if flow == math.inf:
                 raise ValueError(
                     "the flow is infinite: infinite capacities join the source to the sink"

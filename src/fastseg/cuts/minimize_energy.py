@@ -14,7 +14,7 @@ from fastseg._config import resolve_workers
 from fastseg.cuts.binary_energy import cut_two_labels, submodular_pairs
 from fastseg.cuts.energy import Energy, Labels, Progress, as_energy
 from fastseg.cuts.moves import expand_labels, swap_labels
-from fastseg.cuts.random_field import RandomField
+from fastseg.cuts.random_field import RandomField, most_probable
 
 Method: TypeAlias = Literal["auto", "cut", "expansion", "swap", "icm", "anneal", "mean_field", "bp"]
 
@@ -76,10 +76,6 @@ def _result(
         if marginals is not None:
             marginals[~energy.mask] = 0
     return Labeling(labels, value, value if exact else lower_bound, marginals)
-
-
-def _most_probable(marginals: NDArray[np.float64]) -> Labels:
-    return np.asarray(marginals.argmax(axis=1), np.int32)
 
 
 def minimize_energy(
@@ -180,7 +176,7 @@ def minimize_energy(
         if more:
             raise ValueError("method='mean_field' takes a single temperature")
         marginals = RandomField(energy, progress).mean_field(given, heat, limit)
-        return _result(energy, _most_probable(marginals), marginals=marginals)
+        return _result(energy, most_probable(marginals), marginals=marginals)
 
     labels, bound = given, None
     if labels is None and method == "auto" and not _is_metric(energy.pairwise):
@@ -200,5 +196,5 @@ def minimize_energy(
     marginals = field.gibbs(
         labels, heats if heats.ndim else np.full(limit, heats), np.random.default_rng(rng)
     )
-    labels = field.icm(labels, _MAX_ITER, report=False) if heats.ndim else _most_probable(marginals)
+    labels = field.icm(labels, _MAX_ITER, report=False) if heats.ndim else most_probable(marginals)
     return _result(energy, labels, marginals=marginals)

@@ -17,6 +17,10 @@ _MEAN_FIELD_TOLERANCE = 1e-5
 _BOUND_TOLERANCE = 1e-6
 
 
+def most_probable(marginals: NDArray[np.float64]) -> Labels:
+    return np.asarray(marginals.argmax(axis=1), np.int32)
+
+
 class RandomField:
     """An energy as the core's sweeps take it. Labels and marginals have a row for each site."""
 
@@ -82,7 +86,7 @@ class RandomField:
         for iteration in range(1, max_iter + 1):
             change = self._core.mean_field_sweep(temperature, marginals)
             if self._progress:
-                self._report(iteration, marginals.argmax(axis=1).astype(np.int32))
+                self._report(iteration, most_probable(marginals))
             if change < _MEAN_FIELD_TOLERANCE:
                 break
         return marginals
