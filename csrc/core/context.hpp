@@ -55,6 +55,17 @@ class Context {
   std::atomic<bool> cancelled_ = false;
 };
 
+// Tells the caller how an iteration has ended. It may be empty.
+struct Progress {
+  int (*report)(void* listener, Index iteration, double objective);  // Non-zero stops the call.
+  void* listener;
+
+  explicit operator bool() const { return listener != nullptr; }
+  void operator()(Index iteration, double objective) const {
+    if (report(listener, iteration, objective) != 0) throw Cancelled();
+  }
+};
+
 // Checkpoints for a loop whose steps are too short to read the clock in each.
 class Pacer {
  public:

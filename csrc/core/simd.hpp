@@ -125,9 +125,11 @@ inline Floats abs(Floats v) { return Floats(Ints(v) & 0x7fffffff); }
 
 inline Floats to_floats(Ints v) { return __builtin_convertvector(v, Floats); }
 
+inline Ints truncate(Floats v) { return __builtin_convertvector(v, Ints); }
+
 // Rounds down.
 inline Ints floor(Floats v) {
-  const Ints toward_zero = __builtin_convertvector(v, Ints);
+  const Ints toward_zero = truncate(v);
   return toward_zero + (to_floats(toward_zero) > v);
 }
 
@@ -286,6 +288,20 @@ inline Floats sum_each(const float* from) {
     return slice<0, 2>(a, b) + slice<1, 2>(a, b);
   }
 }
+
+// Combines all lanes, in pairs.
+template <Index Width = kLanes, class V>
+inline auto reduce(V v, auto combine) {
+  if constexpr (Width == 1)
+    return v[0];
+  else
+    return reduce<Width / 2>(combine(v, slice<Width / 2>(v, v)), combine);
+}
+inline float sum_of(Floats v) {
+  return reduce(v, [](Floats a, Floats b) { return a + b; });
+}
+inline float least_of(Floats v) { return reduce(v, min<Floats>); }
+inline float greatest_of(Floats v) { return reduce(v, max<Floats>); }
 
 struct EitherSide {
   Floats left, right;

@@ -1,4 +1,4 @@
-// Exponentials and logarithms of vectors, to a relative error of about 1e-6.
+// Exponentials and logarithms of vectors, to a relative error of about 1e-6, and random numbers.
 #pragma once
 
 #include <initializer_list>
@@ -9,8 +9,9 @@ FASTSEG_SIMD_BEGIN
 
 // Coefficients go from the highest power down.
 inline Floats polynomial(Floats x, std::initializer_list<float> coefficients) {
-  Floats sum{};
-  for (const float coefficient : coefficients) sum = fma(sum, x, splat(coefficient));
+  Floats sum = splat(*coefficients.begin());
+  for (auto next = coefficients.begin() + 1; next != coefficients.end(); ++next)
+    sum = fma(sum, x, splat(*next));
   return sum;
 }
 
@@ -34,6 +35,13 @@ inline Floats log2(Floats x) {
   return fma(t, series, to_floats(exponent));
 }
 
-inline Floats pow(Floats x, float exponent) { return exp2(log2(x) * exponent); }
+// Uniform in (0, 1], for the indices from `first` on: a hash of each, so the same in any order.
+inline Floats uniform_by_index(Index first, std::uint32_t seed) {
+  using Words = Vector<std::uint32_t>;
+  Words bits = (Words(truncate(lane_numbers())) + std::uint32_t(first)) * 0x9e3779b9u + seed;
+  bits = (bits ^ bits >> 16) * 0x85ebca6bu;  // MurmurHash3's finaliser.
+  bits = (bits ^ bits >> 13) * 0xc2b2ae35u;
+  return (to_floats(Ints((bits ^ bits >> 16) >> 1)) + 1.f) * 0x1p-31f;
+}
 
 FASTSEG_SIMD_END

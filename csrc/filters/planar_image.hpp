@@ -2,7 +2,6 @@
 #pragma once
 
 #include <algorithm>
-#include <limits>
 
 #include "core/buffer.hpp"
 #include "core/thread_pool.hpp"
@@ -10,8 +9,7 @@
 
 namespace fastseg {
 
-// Pixels outside the mask, and a vector's worth on either side of each row, are NaN: near to
-// nothing.
+// Pixels outside the mask, and a vector's worth on either side of each row, are kMissing.
 class PlanarImage {
  public:
   PlanarImage(Context& context, const ImageView& image, Box rows)
@@ -23,7 +21,6 @@ class PlanarImage {
         first_(rows.begin),
         held_(Grid::of(rows.extent())),
         values_(held_.planes * held_.rows * row_stride) {
-    constexpr float kMissing = std::numeric_limits<float>::quiet_NaN();
     parallel_for(context, light_bands(held_), [&](Box band) {
       const Box box = band.shifted(first_);
       for_each_row(box, [&](Point start) {

@@ -61,12 +61,14 @@ void convert_channels(const ImageView& image, Point start, Index count, float* o
     convert<T>(image, pixels.at(start, c), step, count, out + c * stride);
 }
 
-void convert_to_lab(Index channels, Index count, float* out, Index stride) {
-  for (Index i = 0; i < count; i += kLanes) {
-    lab_from_srgb(out + i, stride);
-    for (Index c = 3; c < channels; ++c)
+void convert_color(const ImageView& image, Index count, float* out, Index stride) {
+  if (image.color == ColorSpace::lab)
+    convert_srgb<ColorSpace::lab>(out, count, stride, image.chroma);
+  else
+    convert_srgb<ColorSpace::luv>(out, count, stride, image.chroma);
+  for (Index c = 3; c < image.channels(); ++c)
+    for (Index i = 0; i < count; i += kLanes)
       store(out + c * stride + i, load(out + c * stride + i) * 100.f);
-  }
 }
 
 void apply_mask(const ImageView& image, Point start, Index count, float* out, Index stride,
@@ -86,7 +88,7 @@ void load_row(const ImageView& image, Point start, Index count, float* out, Inde
               float missing) {
   with_element_type(image.pixels,
                     [&]<class T>(T) { convert_channels<T>(image, start, count, out, stride); });
-  if (image.to_lab) convert_to_lab(image.channels(), count, out, stride);
+  if (image.color != ColorSpace::raw) convert_color(image, count, out, stride);
   if (image.mask) apply_mask(image, start, count, out, stride, missing);
 }
 

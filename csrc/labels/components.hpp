@@ -5,13 +5,15 @@
 
 #include "core/array.hpp"
 #include "core/context.hpp"
+#include "core/dispatch.hpp"
 
 namespace fastseg {
 
 // Labels, from 1 in the order of their first pixels, the sets of pixels that are linked by axis
 // neighbours whose `values` (contiguous, channels side by side) are at most `distance` apart.
 // Pixels outside the mask get 0.
-void label_similar(Context& context, Grid grid, const float* values, Index channels, float distance,
-                   const ArrayView& mask, std::int32_t* labels);
+inline Kernel<void(Context&, Grid grid, const float* values, Index channels, float distance,
+                   const ArrayView& mask, std::int32_t* labels)>
+    label_similar;
 
 }  // namespace fastseg

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <cstdint>
 #include <numeric>
+#include <utility>
 #include <vector>
 
 #include "core/grid.hpp"
@@ -18,8 +19,6 @@ class DisjointSets {
     std::iota(parents_.begin(), parents_.end(), 0);
   }
 
-  Id add() { return parents_.emplace_back(static_cast<Id>(parents_.size())); }
-
   Id find(Id member) {
     while (parents_[member] != member) member = parents_[member] = parents_[parents_[member]];
     return member;
@@ -31,11 +30,22 @@ class DisjointSets {
     return parents_[std::max(a, b)] = std::min(a, b);
   }
 
+  // As join, and quicker where `member` is still alone and `earlier` is near its root.
+  void attach(Id member, Id earlier) {
+    if (parents_[member] == member)
+      parents_[member] = parents_[earlier];
+    else
+      join(member, earlier);
+  }
+
   // For each member, the number of its set, counted from 0 in the order of the roots.
   std::vector<Id> numbering() && {
     Id count = 0;
-    for (Id i = 0; i < std::ssize(parents_); ++i)
-      parents_[i] = parents_[i] == i ? count++ : parents_[parents_[i]];
+    for (Id i = 0; i < std::ssize(parents_); ++i) {
+      const Id parent = std::exchange(parents_[i], count);
+      parents_[i] = parents_[parent];
+      count += parent == i;
+    }
     return std::move(parents_);
   }
 

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numeric>
 
 #include "core/thread_pool.hpp"
 
@@ -51,8 +50,8 @@ class RegionSums {
 };
 
 // Stretches of border, one for each run of pixels between the same two regions.
-std::vector<Border> find_stretches(Grid grid, Box box, const std::int32_t* labels, Spacing faces) {
-  std::vector<Border> stretches;
+std::vector<LabelPair> find_stretches(Grid grid, Box box, const std::int32_t* labels, Spacing faces) {
+  std::vector<LabelPair> stretches;
   const std::pair<Point, double> axes[] = {
       {{0, 0, 1}, faces.column}, {{0, 1, 0}, faces.row}, {{1, 0, 0}, faces.plane}};
   for (const auto& [step, face] : axes) {
@@ -62,9 +61,9 @@ std::vector<Border> find_stretches(Grid grid, Box box, const std::int32_t* label
         if (labels[i] == labels[i + offset]) continue;
         const auto [low, high] = std::minmax(labels[i], labels[i + offset]);
         if (low < 0) continue;
-        if (stretches.empty() || stretches.back().lower != low || stretches.back().higher != high)
+        if (stretches.empty() || stretches.back().first != low || stretches.back().second != high)
           stretches.push_back({low, high, 0});
-        stretches.back().length += length;
+        stretches.back().amount += length;
       }
     });
   }
@@ -94,39 +93,13 @@ void measure_regions(Context& context, const ImageView& image, const std::int32_
   });
 }
 
-std::vector<Border> find_borders(Context& context, Grid grid, const std::int32_t* labels,
+std::vector<LabelPair> find_borders(Context& context, Grid grid, const std::int32_t* labels,
                                  Index label_count, Spacing faces) {
   const Tiling tiling = light_bands(grid);
-  std::vector<std::vector<Border>> parts(tiling.size());
+  std::vector<std::vector<LabelPair>> parts(tiling.size());
   parallel_for(context, tiling.size(),
                [&](Index i) { parts[i] = find_stretches(grid, tiling[i], labels, faces); });
-
-  // A counting sort by the lower label. Then each label's stretches are added up by the higher.
-  std::vector<Index> ends(label_count + 1);
-  for (const auto& part : parts)
-    for (const Border& stretch : part) ++ends[stretch.lower + 1];
-  std::partial_sum(ends.begin(), ends.end(), ends.begin());
-  std::vector<Border> borders(ends.back());
-  for (const auto& part : parts) {
-    context.checkpoint();
-    for (const Border& stretch : part) borders[ends[stretch.lower]++] = stretch;
-  }
-  std::vector<Index> places(label_count, -1);
-  Pacer pacer(context);
-  Index kept = 0;
-  for (Index label = 0, next = 0; label < label_count; ++label) {
-    const Index first = kept;
-    for (; next < ends[label]; ++next, pacer.advance()) {
-      Index& place = places[borders[next].higher];
-      if (place >= first)
-        borders[place].length += borders[next].length;
-      else
-        borders[place = kept++] = borders[next];
-    }
-    std::ranges::sort(borders.begin() + first, borders.begin() + kept, {}, &Border::higher);
-  }
-  borders.resize(kept);
-  return borders;
+  return sum_by_pair(context, parts, label_count, label_count);
 }
 
 }  // namespace fastseg

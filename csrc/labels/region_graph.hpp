@@ -6,6 +6,7 @@
 
 #include "core/context.hpp"
 #include "filters/row_loader.hpp"
+#include "labels/label_pairs.hpp"
 
 namespace fastseg {
 
@@ -18,18 +19,13 @@ struct RegionTable {
   double *means, *deviations;  // A column for each channel, in the loader's units.
 };
 
-struct Border {
-  std::int32_t lower, higher;  // Labels.
-  double length;
-};
-
 // In both, `labels` is contiguous, and negative at the pixels to leave out.
 
 void measure_regions(Context& context, const ImageView& image, const std::int32_t* labels,
                      const RegionTable& table);
 
-// Sorted by their labels. `faces` is the length or area of a pixel's side across each axis.
-std::vector<Border> find_borders(Context& context, Grid grid, const std::int32_t* labels,
+// The lengths of the borders, with the lower label first. `faces` is the length or area of a pixel's side across each axis.
+std::vector<LabelPair> find_borders(Context& context, Grid grid, const std::int32_t* labels,
                                  Index label_count, Spacing faces);
 
 }  // namespace fastseg

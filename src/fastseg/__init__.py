@@ -7,7 +7,12 @@ from typing import TYPE_CHECKING
 from fastseg import _core
 from fastseg._config import get_config, show_config
 from fastseg._image import Image
+from fastseg.clustering.gaussian_mixture import GaussianMixture, gaussian_mixture
+from fastseg.clustering.kmeans import KMeans, kmeans
+from fastseg.clustering.mean_shift import MeanShift, mean_shift
 from fastseg.clustering.mean_shift_filter import mean_shift_filter
+from fastseg.clustering.pixel_features import pixel_features
+from fastseg.clustering.slic import slic
 from fastseg.cuts.flow import Flow
 from fastseg.cuts.graph_cut import InteractiveCut, graph_cut
 from fastseg.cuts.grid_max_flow import GridFlow, grid_max_flow
@@ -25,6 +30,12 @@ __version__ = _core.VERSION
 __all__ = [
     "DistanceField",
     "Flow",
+    "GaussianMixture",
+    "gaussian_mixture",
+    "KMeans",
+    "kmeans",
+    "MeanShift",
+    "mean_shift",
     "GraphFlow",
     "GridFlow",
     "Image",
@@ -46,14 +57,17 @@ __all__ = [
     "region_graph",
     "shortest_path",
     "show_config",
+    "slic",
+    "pixel_features",
 ]
 
 if TYPE_CHECKING:
     from fastseg import io as io
+    from fastseg import metrics as metrics
 else:
 
     def __getattr__(name: str) -> ModuleType:
-        """Import ``fs.io`` on first use, so that ``import fastseg`` loads NumPy alone."""
-        if name == "io":
+        """Import a subpackage on first use, so that ``import fastseg`` loads NumPy alone."""
+        if name in ("io", "metrics"):
             return importlib.import_module(f"fastseg.{name}")
         raise AttributeError(f"module 'fastseg' has no attribute {name!r}")

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import math
 import operator
-from collections.abc import Collection
-from typing import Any, TypeVar
+from collections.abc import Callable, Collection
+from typing import Any, TypeAlias, TypeVar
 
+Progress: TypeAlias = Callable[[int, float], object]
 _Choice = TypeVar("_Choice")
 
 
@@ -43,3 +44,9 @@ def choice(name: str, value: _Choice, options: Collection[_Choice]) -> _Choice:
     if value not in tuple(options):
         raise ValueError(f"{name} must be one of {', '.join(map(repr, options))}, not {value!r}")
     return value
+
+
+def listener(progress: Progress | None) -> Progress | None:
+    if progress is not None and not callable(progress):
+        raise TypeError(f"progress must be a function of (iteration, objective), not {progress!r}")
+    return progress

@@ -57,8 +57,8 @@ def both(first: Mask | None, second: Mask | None) -> Mask | None:
 
 
 def three_axes(values: tuple[Any, ...], plane: Any = 0) -> tuple[Any, ...]:
-    """The core treats an image as a volume of one plane."""
-    return values if len(values) == 3 else (plane, *values)
+    """The core treats an image as a volume of one plane, and a table as one of its rows."""
+    return (plane,) * (3 - len(values)) + values
 
 
 def core_array(array: Array, *, channels: bool = False) -> _core.Array:

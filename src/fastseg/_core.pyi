@@ -34,7 +34,7 @@ class Pixels:
         spacing: Sequence[float],
         offset: float,
         scale: float,
-        to_lab: bool,
+        chroma: float,
     ) -> None: ...
 
 def load_points(image: Pixels, indices: _Int64s, out: _Floats) -> None: ...

@@ -24,12 +24,15 @@ class Image:
         The distance between pixels along each spatial axis.
     mask : bool array of the spatial shape, optional
         True where a pixel is valid. A function's own ``mask=`` narrows it further.
+    is_color : bool
+        False if the channels are never to be taken for RGB, as those of :func:`pixel_features`.
     """
 
     pixels: Array
     channel_axis: int | None
     spacing: Sequence[float] | None = None
     mask: Mask | None = None
+    is_color: bool = True
 
     def __array__(self, dtype: Any = None, copy: bool | None = None) -> Array:
         return np.array(self.pixels, dtype) if copy else np.asarray(self.pixels, dtype)

@@ -39,6 +39,7 @@ class CheckedImage(NamedTuple):
     channel_axis: int  # Where the caller had it.
     spacing: tuple[float, ...]
     mask: Mask | None
+    is_color: bool = True  # Whether three channels may be RGB.
 
     @property
     def shape(self) -> Shape:
@@ -47,6 +48,11 @@ class CheckedImage(NamedTuple):
     @property
     def channels(self) -> int:
         return int(self.pixels.shape[-1])
+
+    @property
+    def steps(self) -> tuple[float, ...]:
+        """The spacing in pixels of the finest axis."""
+        return tuple(step / min(self.spacing) for step in self.spacing)
 
     def in_callers_layout(self, values: Array) -> Array:
         """View ``(*shape, channels)`` values with the axes that the caller's image had."""
@@ -69,6 +75,14 @@ def _find_channel_axis(name: str, shape: Shape, channel_axis: ChannelAxis) -> in
     return integer("channel_axis", channel_axis, minimum=-len(shape), maximum=len(shape) - 1)
 
 
+def _refuse_what_may_be_a_table(name: str, shape: Shape) -> None:
+    if len(shape) == 2 and shape[1] <= 64 and shape[0] > 8 * shape[1]:
+        raise ValueError(
+            f"{name} has shape {shape}, which leaves its axes open. Pass channel_axis=-1 if it is "
+            "a table with a point in each row, or channel_axis=None if it is a grey image"
+        )
+
+
 def as_spacing(spacing: SpacingLike, ndim: int) -> tuple[float, ...]:
     if spacing is None:
         return (1.0,) * ndim
@@ -87,17 +101,24 @@ def as_image(
     spacing: SpacingLike,
     mask: ArrayLike | None,
     name: str = "image",
+    *,
+    tables: bool = False,
 ) -> CheckedImage:
-    """Settle an image's layout. Options given to the call win over those of an `Image`."""
-    own_mask = None
+    """Settle an image's layout. Options given to the call win over those of an `Image`.
+
+    With ``tables``, it may have a single axis besides the channels.
+    """
+    own_mask, is_color = None, True
     if isinstance(image, Image):
         channel_axis = image.channel_axis if channel_axis == "auto" else channel_axis
         spacing = image.spacing if spacing is None else spacing
-        own_mask = image.mask
+        own_mask, is_color = image.mask, image.is_color
         image = image.pixels
     array = as_array(name, image)
+    if tables and channel_axis == "auto":
+        _refuse_what_may_be_a_table(name, array.shape)
     axis = _find_channel_axis(name, array.shape, channel_axis)
-    if array.ndim - (axis is not None) not in (2, 3):
+    if not 2 - tables <= array.ndim - (axis is not None) <= 3:
         raise ValueError(
             f"{name} must have 2 or 3 spatial axes, but has shape {array.shape} with "
             f"channel_axis={axis}"
@@ -113,7 +134,8 @@ def as_image(
     valid = both(as_mask(mask, shape), as_mask(own_mask, shape))
     if (valid_values := unmasked(image)) is not None:
         valid = both(valid, np.asarray(channels_last(valid_values).all(axis=-1)))
-    return CheckedImage(pixels, axis is not None, axis or 0, as_spacing(spacing, len(shape)), valid)
+    steps = as_spacing(spacing, len(shape))
+    return CheckedImage(pixels, axis is not None, axis or 0, steps, valid, is_color)
 
 
 def as_labels(name: str, labels: ArrayLike, shape: Shape, *, missing: int) -> NDArray[np.int32]:

@@ -3,7 +3,7 @@ import threading
 from cpython.bytearray cimport PyByteArray_FromStringAndSize
 from cpython.exc cimport PyErr_CheckSignals
 from cpython.pythread cimport PyThread_get_thread_ident
-from libc.stdint cimport int32_t, int64_t, uint8_t, uint16_t, uint64_t
+from libc.stdint cimport int32_t, int64_t, uint8_t, uint16_t, uint32_t, uint64_t
 from libcpp.memory cimport unique_ptr
 from libcpp.span cimport span
 from libcpp.vector cimport vector
@@ -41,6 +41,10 @@ cdef extern from "core/context.hpp" namespace "fastseg" nogil:
     cdef cppclass Context:
         void configure(int workers, int (*interrupted)() except -1 nogil)
 
+    cdef struct Progress:
+        int (*report)(void* listener, int64_t iteration, double objective) except -1 nogil
+        void* listener
+
 
 cdef extern from "core/dispatch.hpp" namespace "fastseg" nogil:
     cdef enum class Isa:
@@ -75,6 +79,19 @@ cdef int configure(Context& context, int workers) except -1:
     else:
         context.configure(workers, NULL)
     return 0
+
+
+cdef int call_listener(void* listener, int64_t iteration, double objective) except -1 nogil:
+    with gil:
+        (<object>listener)(iteration, objective)
+    return 0
+
+
+cdef Progress as_progress(listener) noexcept:
+    cdef Progress progress
+    progress.report = call_listener
+    progress.listener = NULL if listener is None else <void*>listener
+    return progress
 
 
 cdef Grid as_grid(shape) except *:

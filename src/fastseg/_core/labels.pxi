@@ -4,6 +4,15 @@ cdef extern from "labels/components.hpp" namespace "fastseg" nogil:
     ) except +
 
 
+cdef extern from "labels/label_pairs.hpp" namespace "fastseg" nogil:
+    cdef struct LabelPair:
+        pass
+
+    vector[LabelPair] cpp_count_overlaps "fastseg::count_overlaps"(
+        Context&, const int32_t*, const int32_t*, int64_t size, int64_t, int64_t
+    ) except +
+
+
 cdef extern from "labels/region_graph.hpp" namespace "fastseg" nogil:
     cdef struct RegionTable:
         int64_t count
@@ -13,13 +22,10 @@ cdef extern from "labels/region_graph.hpp" namespace "fastseg" nogil:
         double* means
         double* deviations
 
-    cdef struct Border:
-        pass
-
     void cpp_measure_regions "fastseg::measure_regions"(
         Context&, const ImageView&, const int32_t* labels, const RegionTable&
     ) except +
-    vector[Border] cpp_find_borders "fastseg::find_borders"(
+    vector[LabelPair] cpp_find_borders "fastseg::find_borders"(
         Context&, Grid, const int32_t* labels, int64_t label_count, Spacing faces
     ) except +
 
@@ -64,15 +70,33 @@ def measure_regions(
 
 
 def find_borders(shape, const int32_t[::1] labels, int64_t label_count, faces, int workers):
-    """Return the bytes of an array of (int32 lower, int32 higher, float64 length)."""
+    """Return the bytes of an array of (int32 first, int32 second, float64 amount)."""
     cdef Context context
     cdef Grid grid = as_grid(shape)
     cdef Spacing face_sizes = as_spacing(faces)
-    cdef vector[Border] borders
+    cdef vector[LabelPair] borders
     configure(context, workers)
     with nogil:
         borders = cpp_find_borders(context, grid, &labels[0], label_count, face_sizes)
-    return as_bytes(borders.data(), borders.size() * sizeof(Border))
+    return as_bytes(borders.data(), borders.size() * sizeof(LabelPair))
+
+
+def count_overlaps(
+    const int32_t[::1] first,
+    const int32_t[::1] second,
+    int64_t first_count,
+    int64_t second_count,
+    int workers,
+):
+    """Return bytes as find_borders does."""
+    cdef Context context
+    cdef vector[LabelPair] pairs
+    configure(context, workers)
+    with nogil:
+        pairs = cpp_count_overlaps(
+            context, &first[0], &second[0], first.shape[0], first_count, second_count
+        )
+    return as_bytes(pairs.data(), pairs.size() * sizeof(LabelPair))
 
 
 def absorb_small_regions(

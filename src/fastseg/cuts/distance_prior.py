@@ -25,7 +25,6 @@ def distance_prior(
 
     The distance is geodesic: edges count far, and so do colours that speak against the label.
     """
-    spacing = [step / min(image.spacing) for step in image.spacing]
     neighbors = 8 if len(image.shape) == 2 else 6
     prior: Costs = colors - colors.min(axis=0)
     # The prior must not outweigh the colours, or a label whose seeds are merely nearer floods the
@@ -39,7 +38,7 @@ def distance_prior(
     prior += steepness.reshape(-1) + _FLAT_STEP
     for row, pixels in zip(prior, seeds.by_class(), strict=True):
         ground = as_cost_map(
-            row.reshape(image.shape), neighbors, True, spacing, image.mask, workers
+            row.reshape(image.shape), neighbors, True, image.steps, image.mask, workers
         )
         np.minimum(least_costs(ground, "auto", pixels, workers), 1e12, out=row, casting="unsafe")
         np.log(np.add(row, 1, out=row), out=row)

@@ -38,7 +38,6 @@ from fastseg.cuts.offsets import (
 )
 
 Labels: TypeAlias = NDArray[np.int32]
-Progress: TypeAlias = Callable[[int, int | float], object]
 
 _MAX_LABELS = 4096
 

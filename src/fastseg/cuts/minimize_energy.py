@@ -8,11 +8,11 @@ from typing import Any, Literal, TypeAlias, get_args
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from fastseg._arguments import choice, integer
+from fastseg._arguments import Progress, listener, choice, integer
 from fastseg._arrays import Array, as_array
 from fastseg._config import resolve_workers
 from fastseg.cuts.binary_energy import cut_two_labels, submodular_pairs
-from fastseg.cuts.energy import Energy, Labels, Progress, as_energy
+from fastseg.cuts.energy import Energy, Labels, as_energy
 from fastseg.cuts.moves import expand_labels, swap_labels
 from fastseg.cuts.random_field import RandomField, most_probable
 
@@ -154,8 +154,7 @@ def minimize_energy(
     choice("method", method, get_args(Method))
     if temperature is not None and method not in ("anneal", "mean_field"):
         raise ValueError(f"temperature is for method='anneal' or 'mean_field', not {method!r}")
-    if progress is not None and not callable(progress):
-        raise TypeError(f"progress must be a function of (iteration, energy), not {progress!r}")
+    progress = listener(progress)
     default_iterations = _ANNEALING_SWEEPS if method == "anneal" else _MAX_ITER
     limit = integer("max_iter", default_iterations if max_iter is None else max_iter, minimum=1)
     energy = as_energy(unary, pairwise, weights, edges, label_axis, mask, resolve_workers(workers))

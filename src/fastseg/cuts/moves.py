@@ -13,11 +13,12 @@ from typing import NamedTuple
 import numpy as np
 
 from fastseg import _core
+from fastseg._arguments import Progress
 from fastseg._arrays import core_array, core_mask
 from fastseg._config import require_memory
 from fastseg.cuts.binary_energy import submodular_pairs
 from fastseg.cuts.capacities import Rounding
-from fastseg.cuts.energy import Energy, Labels, Progress
+from fastseg.cuts.energy import Energy, Labels
 from fastseg.cuts.flow import Problem
 from fastseg.cuts.offsets import neighbor_offsets, smallest_neighborhood
 

@@ -26,7 +26,8 @@ Color: TypeAlias = Literal["lab", "raw"]
 # Values are scaled to span about 2**24: their fourth powers, which the structure tensor needs,
 # then stay inside float32 with the most room below.
 _SPAN_EXPONENT = 24
-_SAMPLE_SIZE = 4096
+_COLOR_SPACES = ("raw", "lab", "luv")  # As the core numbers them.
+SAMPLE_SIZE = 4096
 _OUTLIER_SHARE = 0.001
 
 
@@ -37,6 +38,11 @@ class LoadedImage(NamedTuple):
     channels: int
     offset: float
     unit: float
+    is_converted: bool = False  # From sRGB, with lightness from 0 to 100.
+
+    @classmethod
+    def unscaled(cls, image: CheckedImage) -> LoadedImage:
+        return cls(_for_core(image, 0.0, 1.0), image.channels, 0.0, 1.0)
 
     def values_at(self, indices: NDArray[np.int64]) -> NDArray[np.float32]:
         """The loaded values of the pixels with these flat indices, one row each."""
@@ -44,8 +50,13 @@ class LoadedImage(NamedTuple):
         _core.load_points(self.core, indices, values)
         return values
 
+    def planes(self, out: NDArray[np.float32], workers: int) -> NDArray[np.float32]:
+        """Fill a contiguous (channels, *shape) array with the loaded values; 0 outside the mask."""
+        _core.load_planes(self.core, out.reshape(-1), workers)
+        return out
 
-def sample_indices(size: int, mask: Mask | None, count: int = _SAMPLE_SIZE) -> NDArray[np.int64]:
+
+def sample_indices(size: int, mask: Mask | None, count: int = SAMPLE_SIZE) -> NDArray[np.int64]:
     """Flat indices of up to ``count`` valid pixels, spread evenly but in step with no pattern."""
     valid = None if mask is None else np.flatnonzero(mask)
     size = size if valid is None else len(valid)
@@ -66,7 +77,7 @@ def without_constant_alpha(image: CheckedImage, workers: int) -> CheckedImage:
     return image._replace(pixels=image.pixels[..., :3])
 
 
-def _finite_range(image: CheckedImage, workers: int) -> tuple[float, float]:
+def finite_range(image: CheckedImage, workers: int) -> tuple[float, float]:
     found = ValueRange.of(core_array(image.pixels, channels=True), core_mask(image.mask), workers)
     if found.has_nan or found.has_infinity or found.low == -math.inf:
         position = first_position(~np.isfinite(image.pixels).all(axis=-1), image.mask)
@@ -78,24 +89,30 @@ def _finite_range(image: CheckedImage, workers: int) -> tuple[float, float]:
 
 
 def _for_core(
-    image: CheckedImage, offset: float, scale: float, *, to_lab: bool = False
+    image: CheckedImage, offset: float, scale: float, color: str = "raw", chroma: float = 1.0
 ) -> _core.Pixels:
-    finest = min(image.spacing)
-    spacing = three_axes(tuple(step / finest for step in image.spacing), 1.0)
+    spacing = three_axes(image.steps, 1.0)
     pixels = core_array(image.pixels, channels=True)
-    return _core.Pixels(pixels, core_mask(image.mask), spacing, offset, scale, to_lab)
+    space = _COLOR_SPACES.index(color)
+    return _core.Pixels(pixels, core_mask(image.mask), spacing, offset, scale, space, chroma)
 
 
-def load_values(image: CheckedImage, workers: int) -> LoadedImage:
-    """Load the values as given, but for an offset and a power of two that keep float32 precise."""
-    if image.pixels.dtype.itemsize <= 2:
-        return LoadedImage(_for_core(image, 0.0, 1.0), image.channels, 0.0, 1.0)
-    low, high = _finite_range(image, workers)
+def load_values(image: CheckedImage, workers: int, beside: Array | None = None) -> LoadedImage:
+    """Load the values as given, but for an offset and a power of two that keep float32 precise.
+
+    The scale also suits the values ``beside``, with which the kernels are to compare the image's.
+    """
+    others = () if beside is None else (float(beside.min()), float(beside.max()))
+    if image.pixels.dtype.itemsize <= 2 and all(abs(end) < 2**_SPAN_EXPONENT for end in others):
+        return LoadedImage.unscaled(image)
+    ends = (*finite_range(image, workers), *others)
+    low, high = min(ends), max(ends)
     reach = max(abs(low), abs(high))
     if image.pixels.dtype.kind != "f" and reach >= 2**53 > high - low:
         # The loader subtracts in float64, which would already have rounded these integers.
         least = (image.pixels if image.mask is None else image.pixels[image.mask]).min()
-        loaded = load_values(image._replace(pixels=image.pixels - least), workers)
+        moved = None if beside is None else beside - float(least)
+        loaded = load_values(image._replace(pixels=image.pixels - least), workers, moved)
         return loaded._replace(offset=loaded.offset + float(least))
     offset = low if high - low < reach / 2 else 0.0
     exponent = math.frexp(high - low if offset else reach)[1]
@@ -119,23 +136,26 @@ def _black_and_white(image: CheckedImage, low: float, high: float) -> tuple[floa
 
 
 def load_colors(
-    image: CheckedImage, color: Color, value_range: tuple[float, float] | None, workers: int
+    image: CheckedImage, color: Color, value_range: tuple[float, float] | None, workers: int, *, chroma: float = 1.0, luv: bool = False
 ) -> LoadedImage:
-    """Load an RGB image as CIELAB, with L running from black to white; any other as it is."""
+    """Load an RGB image as CIELAB, with L running from black to white; any other as it is.
+
+    ``chroma`` multiplies a and b. With ``luv``, CIELUV takes the place of CIELAB.
+    """
     choice("color", color, ("lab", "raw"))
     if value_range is not None and not (
         np.shape(value_range) == (2,) and 0 < float(value_range[1]) - value_range[0] < math.inf
     ):
         raise ValueError(f"value_range must be (black, white), black lower, not {value_range!r}")
     image = without_constant_alpha(image, workers)
-    if color == "raw" or image.channels not in (3, 4):
+    if color == "raw" or image.channels not in (3, 4) or not image.is_color:
         return load_values(image, workers)
-    low, high = _finite_range(image, workers)
+    low, high = finite_range(image, workers)
     black, white = map(float, value_range or _black_and_white(image, low, high))
     half_span = white / 2 - black / 2
     if half_span < 1e-300:  # A constant image, or one too faint to divide by.
         return load_values(image, workers)
     if max(high / 2 - black / 2, white / 2 - low / 2) > half_span * 2.0**42:
         raise ValueError(f"value_range {value_range} is far from the image's {(low, high)}")
-    core = _for_core(image, black, 0.5 / half_span, to_lab=True)
-    return LoadedImage(core, image.channels, black, 50 / half_span)
+    core = _for_core(image, black, 0.5 / half_span, "luv" if luv else "lab", chroma)
+    return LoadedImage(core, image.channels, black, 50 / half_span, is_converted=True)

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fastseg._inputs import CheckedImage
-from fastseg.filters.row_loader import LoadedImage, sample_indices
+from fastseg.filters.row_loader import SAMPLE_SIZE, LoadedImage, finite_range, sample_indices
 
 
 def quantile(values: NDArray[np.floating], share: float) -> float:
@@ -26,12 +26,14 @@ class Sample(NamedTuple):
     values: NDArray[np.float32]  # (n, channels)
     spreads: NDArray[np.float64]  # Their distances from the median value.
     contrasts: NDArray[np.float64]  # Their distances from a neighbour's value.
+    median: NDArray[np.float32]  # Of each channel, the background included.
 
     @classmethod
-    def of(cls, image: CheckedImage, loaded: LoadedImage) -> Sample:
-        indices = sample_indices(math.prod(image.shape), image.mask)
+    def of(cls, image: CheckedImage, loaded: LoadedImage, size: int = SAMPLE_SIZE) -> Sample:
+        indices = sample_indices(math.prod(image.shape), image.mask, size)
         if indices.size == 0:
-            return cls(np.empty((0, loaded.channels), np.float32), np.empty(0), np.empty(0))
+            none = np.zeros((0, loaded.channels), np.float32)
+            return cls(none, np.empty(0), np.empty(0), none.sum(axis=0))
         values = loaded.values_at(indices)
         median = np.partition(values, len(values) // 2, axis=0)[len(values) // 2]
         spreads = np.linalg.norm(values - median.astype(np.float64), axis=1)
@@ -49,4 +51,21 @@ class Sample(NamedTuple):
         contrasts = np.linalg.norm(values.astype(np.float64) - loaded.values_at(beside), axis=1)
 
         kept = spreads > 0
-        return cls(values[kept], spreads[kept], contrasts[kept & (beside != indices)])
+        return cls(values[kept], spreads[kept], contrasts[kept & (beside != indices)], median)
+
+
+def channel_ranges(
+    image: CheckedImage,
+    loaded: LoadedImage,
+    sample: Sample,
+    value_range: tuple[float, float] | None,
+    workers: int,
+) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
+    """Each channel's dark and bright end, unmoved by a few outliers. One differs from its other."""
+    if value_range is None and len(sample.values):
+        ordered, outliers = np.sort(sample.values, axis=0), math.ceil((len(sample.values) - 50) / 200)
+        low, high = np.minimum(ordered[outliers], sample.median), np.maximum(ordered[-1 - outliers], sample.median)
+        if (high > low).any():
+            return low.astype(np.float64), high.astype(np.float64)
+    black, white = ((end - loaded.offset) * loaded.unit for end in value_range or finite_range(image, workers))
+    return np.full(loaded.channels, float(black)), np.full(loaded.channels, float(max(white, black + 1e-9)))

@@ -14,7 +14,7 @@ from fastseg._config import resolve_workers
 from fastseg._inputs import ChannelAxis, ImageLike, SpacingLike, as_image, as_labels
 from fastseg.filters.row_loader import load_values
 
-_BORDER = np.dtype([("labels", np.int32, 2), ("length", np.float64)])
+LABEL_PAIR = np.dtype([("labels", np.int32, 2), ("amount", np.float64)])
 
 
 @dataclass(frozen=True, eq=False)
@@ -75,8 +75,8 @@ def find_borders(
     """The sorted pairs of regions that touch, and the lengths of their borders."""
     faces = three_axes(tuple(math.prod(spacing) / step for step in spacing))
     raw = _core.find_borders(three_axes(rows.shape, 1), rows.reshape(-1), count, faces, workers)
-    borders = np.frombuffer(raw, _BORDER)
-    return borders["labels"].copy(), borders["length"].copy()
+    borders = np.frombuffer(raw, LABEL_PAIR)
+    return borders["labels"].copy(), borders["amount"].copy()
 
 
 def region_graph(

@@ -1,0 +1,190 @@
+"""Features of pixels, on scales that let them be mixed."""
+
+from __future__ import annotations
+
+import math
+from typing import Literal, TypeAlias
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from fastseg._arguments import choice, number
+from fastseg._arrays import both
+from fastseg._config import require_memory, resolve_workers
+from fastseg._image import Image
+from fastseg._inputs import ChannelAxis, CheckedImage, ImageLike, SpacingLike, as_image
+from fastseg.filters.planes import Planes, gaussian_filter, smooth_inside
+from fastseg.filters.row_loader import LoadedImage, load_colors, load_values
+from fastseg.filters.statistics import Sample, channel_ranges
+from fastseg.filters.texture import FILTERS, describe_texture
+
+FeatureColor: TypeAlias = Literal["lab", "luv", "rgb", "intensity", "raw"] | None
+
+_SPAN = 100.0
+_MAX_WEIGHT = 1e6
+_GRADIENT_SIGMA = 1.4
+# Unlike textures then lie farther apart than the pixels within one do in lightness.
+_TEXTURE_GAIN = 700.0
+_TEXTURE_WINDOWS = 32  # The default scale is the image's side over this.
+
+
+def _as_extra(extra: ImageLike, image: CheckedImage) -> CheckedImage:
+    axis: ChannelAxis = -1 if np.ndim(extra) > len(image.shape) else None
+    checked = as_image(extra, "auto" if isinstance(extra, Image) else axis, None, None, "extra")
+    if checked.shape != image.shape:
+        raise ValueError(
+            f"extra must have the image's shape, {image.shape}, with any channels last; "
+            f"not {np.shape(extra)}"
+        )
+    return checked
+
+
+def _extra_weights(weight: ArrayLike, channels: int) -> list[float]:
+    if np.shape(weight) not in ((), (channels,)):
+        raise ValueError(f"extra_weight must be one number or {channels}, not {weight!r}")
+    return [
+        number("extra_weight", w, maximum=_MAX_WEIGHT) for w in np.broadcast_to(weight, channels)
+    ]
+
+
+def _load_normalized(
+    image: CheckedImage,
+    loaded: LoadedImage,
+    value_range: tuple[float, float] | None,
+    out: Planes,
+    workers: int,
+) -> float:
+    """Fill ``out`` with values from about 0 to 100. Returns that span in the image's units."""
+    loaded.planes(out, workers)
+    if loaded.is_converted:
+        return _SPAN / loaded.unit
+    low, high = channel_ranges(image, loaded, Sample.of(image, loaded), value_range, workers)
+    span = float(np.max(high - low))
+    out -= low.astype(np.float32).reshape(-1, *(1,) * len(image.shape))
+    out *= _SPAN / span
+    return span / loaded.unit
+
+
+def _step_heights(intensity: Planes, image: CheckedImage, workers: int) -> Planes:
+    """The gradient's magnitude, as the height of the step that would give it."""
+    sigma, steps = _GRADIENT_SIGMA, image.steps
+    if image.mask is not None:
+        beyond = smooth_inside(intensity, image.mask, sigma, steps, workers)
+        intensity = np.where(image.mask, intensity, beyond)
+    squares = np.zeros_like(intensity)
+    for axis in range(len(steps)):
+        slope = gaussian_filter(intensity, sigma, steps, workers, derived_axis=axis)
+        squares += np.square(slope, out=slope)
+    return np.multiply(np.sqrt(squares, out=squares), sigma * math.sqrt(2 * math.pi), out=squares)
+
+
+def pixel_features(
+    image: ImageLike,
+    *,
+    color: FeatureColor = "lab",
+    position: float = 0.0,
+    gradient: float = 0.0,
+    texture: float = 0.0,
+    texture_scale: float | None = None,
+    extra: ImageLike | None = None,
+    extra_weight: ArrayLike = 1.0,
+    value_range: tuple[float, float] | None = None,
+    channel_axis: ChannelAxis = "auto",
+    spacing: SpacingLike = None,
+    mask: ArrayLike | None = None,
+    workers: int | None = None,
+) -> Image:
+    """Describe each pixel by its colour, position, gradient and texture, ready for clustering.
+
+    With a weight of 1, each kind spans about 100, as lightness does from black to white. The
+    channels come in the order of the options below, and a weight of 0 leaves its kind out.
+
+    Parameters
+    ----------
+    image : array or Image
+    color : {"lab", "luv", "rgb", "intensity", "raw", None}
+        CIELAB or CIELUV if the image is RGB, else as ``"rgb"``: the channels, scaled to 0..100. Or
+        lightness alone; or the values as given, whose span then replaces 100 for all kinds.
+    position : float
+        Weight of a channel for each axis. The longest side spans 100.
+    gradient : float
+        Weight of the magnitude of the intensity's gradient. A step gives its height.
+    texture : float
+        Weight of 24 channels: edge, bar and spot filters at three scales. With 1, texture outweighs
+        colour; on photographs, about 0.25 balances them.
+    texture_scale : float, optional
+        The sigma, in pixels, over which texture is pooled. By default 1/32 of the image's side.
+    extra : array or Image, optional
+        Further channels, last, such as depth or optical flow. Each is scaled to 0..100.
+    extra_weight : float, or one for each of those channels
+    value_range, channel_axis, spacing, mask, workers
+        See docs/conventions.md.
+
+    Returns
+    -------
+    Image
+        Its ``.pixels`` are (*shape, features) float32, and 0 outside the mask. It carries the mask
+        and the spacing, and is never taken for RGB.
+
+    References
+    ----------
+    J. Malik, S. Belongie, T. Leung and J. Shi, "Contour and texture analysis for image
+    segmentation", 2001.
+
+    Examples
+    --------
+    >>> fs.pixel_features([[10, 20, 50, 50]], position=1).pixels[0].T
+    array([[  0.,  25., 100., 100.],
+           [  0.,   0.,   0.,   0.],
+           [  0.,  25.,  50.,  75.]], dtype=float32)
+    """
+    choice("color", color, ("lab", "luv", "rgb", "intensity", "raw", None))
+    position = number("position", position, maximum=_MAX_WEIGHT)
+    gradient = number("gradient", gradient, maximum=_MAX_WEIGHT)
+    texture = number("texture", texture, maximum=_MAX_WEIGHT)
+    workers, checked = resolve_workers(workers), as_image(image, channel_axis, spacing, mask)
+    shape, steps, further, weights = checked.shape, checked.steps, None, []
+    sides = [size * step for size, step in zip(shape, steps, strict=True)]
+    if texture_scale is None:
+        texture_scale = max(2.0, math.sqrt(math.prod(sorted(sides)[-2:])) / _TEXTURE_WINDOWS)
+    texture_scale = number("texture_scale", texture_scale, positive=True, maximum=1e9)
+    if extra is not None:
+        further = _as_extra(extra, checked)
+        checked = checked._replace(mask=both(checked.mask, further.mask))
+        weights = _extra_weights(extra_weight, further.channels)
+
+    space: Literal["lab", "raw"] = "raw" if color in ("rgb", "raw") else "lab"
+    loaded = load_colors(checked, space, value_range, workers, luv=color == "luv")
+    of_color = {None: 0, "intensity": 1}.get(color, loaded.channels)
+    counts = (of_color, len(shape) * bool(position), bool(gradient), FILTERS * bool(texture))
+    if (total := sum(counts) + len(weights)) == 0:
+        raise ValueError("with color=None, give a weight to position, gradient or texture")
+    require_memory(4 * math.prod(shape) * (total + loaded.channels + 6 * bool(texture)))
+    planes = np.empty((total, *shape), np.float32)
+    colors, places, slopes, textures, extras = np.split(planes, np.cumsum(counts))
+
+    values = colors if of_color == loaded.channels else np.empty((loaded.channels, *shape), "f4")
+    span = _load_normalized(checked, loaded, value_range, values, workers)
+    gain = span / _SPAN if color == "raw" else 1.0
+    only_first = loaded.is_converted or loaded.channels == 1
+    intensity = values[0] if only_first else values.mean(axis=0)
+    for axis, plane in enumerate(places):
+        along = np.arange(shape[axis]) * (gain * position * _SPAN * steps[axis] / max(sides))
+        np.moveaxis(plane, axis, -1)[...] = along.astype(np.float32)
+    if gradient:
+        np.multiply(_step_heights(intensity, checked, workers), gain * gradient, out=slopes[0])
+    if texture:
+        strength = gain * texture * _TEXTURE_GAIN
+        describe_texture(intensity, checked.mask, texture_scale, steps, strength, textures, workers)
+    for c, weight in enumerate(weights):
+        assert further is not None
+        one = checked._replace(pixels=further.pixels[..., c : c + 1])
+        _load_normalized(one, load_values(one, workers), None, extras[c : c + 1], workers)
+        extras[c] *= gain * weight
+    if color == "intensity":
+        colors[0] = intensity
+    elif color == "raw":
+        colors[...] = np.moveaxis(checked.pixels[..., :of_color], -1, 0)
+    if checked.mask is not None:
+        np.copyto(planes, 0, where=~checked.mask)
+    return Image(np.moveaxis(planes, 0, -1), -1, checked.spacing, checked.mask, is_color=False)

@@ -1,0 +1,223 @@
+"""What the clustering functions share: an image or a table as weighted points."""
+
+from __future__ import annotations
+
+import functools
+import math
+from typing import NamedTuple, TypeAlias
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from fastseg import _core
+from fastseg._arrays import Array, as_array, first_position
+from fastseg._config import require_memory
+from fastseg._image import Image
+from fastseg._inputs import ChannelAxis, CheckedImage, ImageLike, as_image, require_int32_pixels
+from fastseg.filters.row_loader import LoadedImage, finite_range, load_values, sample_indices
+
+Floats: TypeAlias = NDArray[np.float32]
+Doubles: TypeAlias = NDArray[np.float64]
+Labels: TypeAlias = NDArray[np.int32]
+_Lattice: TypeAlias = tuple[float, float, int]  # Origin, step and bits.
+
+MAX_CLUSTERS = 1 << 16
+_NO_LATTICE = (0.0, 1.0, 0)
+_FEW_PIXELS = 4096  # Below this, looking for equal pixels takes longer than it saves.
+_DRAW = np.dtype([("pixel", np.int64), ("weight", np.float64)])
+
+
+class Units(NamedTuple):
+    """The kernels see ``(value - offset) * scale``."""
+
+    offset: Doubles | float
+    scale: float
+
+    def inward(self, values: Array) -> Doubles:
+        return np.ascontiguousarray((values - self.offset) * self.scale, np.float64)
+
+    def outward(self, values: Array) -> Doubles:
+        return np.asarray(values, np.float64) / self.scale + self.offset
+
+
+def load_centered(
+    image: CheckedImage, workers: int, beside: Doubles | None = None
+) -> tuple[CheckedImage, LoadedImage, Units]:
+    """As `load_values`, but a channel that lies far from 0, such as a date, gets its own offset."""
+    origin: Doubles | float = 0.0
+    dtype = image.pixels.dtype
+    if image.channels > 1 and dtype.itemsize > 2 and dtype != np.float32:
+        indices = sample_indices(math.prod(image.shape), image.mask, 256)
+        sample = np.sort(image.pixels[np.unravel_index(indices, image.shape)], axis=0)
+        if len(sample) and np.isfinite(sample).all():
+            low, middle, high = sample[[len(sample) * tenth // 10 for tenth in (1, 5, 9)]]
+            far = (np.abs(middle / 256) > high / 2 - low / 2) & (np.abs(middle) < 1e300)
+            if (far & (sample[0] != sample[-1])).any():
+                origin = np.where(far, middle, 0).astype(np.float64)
+                image = image._replace(pixels=image.pixels - origin)
+    loaded = load_values(image, workers, None if beside is None else beside - origin)
+    return image, loaded, Units(origin + loaded.offset, loaded.unit)
+
+
+def _find_lattice(image: CheckedImage, loaded: LoadedImage, workers: int) -> _Lattice:
+    """The even steps that the values seem to come in, as they do if they were once 8 bits."""
+    size, dtype = math.prod(image.shape), image.pixels.dtype
+    most_bits = min(_core.LATTICE_BITS // image.channels, 16)
+    if size < _FEW_PIXELS or most_bits == 0:
+        return _NO_LATTICE
+    if 8 * dtype.itemsize <= most_bits and loaded.unit == 1:
+        bits = 8 * dtype.itemsize
+        return -(2.0 ** (bits - 1)) if dtype.kind == "i" else 0.0, 1.0, bits
+    levels = np.unique(loaded.values_at(sample_indices(size, None, 1024)))
+    levels = levels[np.isfinite(levels)].astype(np.float64)
+    gap = float(np.diff(levels).min(initial=math.inf))
+    if len(levels) < 2 or levels[-1] - levels[0] > gap * 2**most_bits:
+        return _NO_LATTICE
+    low, high = ((end - loaded.offset) * loaded.unit for end in finite_range(image, workers))
+    steps = round((high - low) / gap)
+    return (low, (high - low) / steps, steps.bit_length()) if 0 < steps < 2**most_bits else _NO_LATTICE
+
+
+def _as_weights(sample_weight: ArrayLike, image: CheckedImage) -> tuple[Floats, float]:
+    """Return weights of at most 1, and what they were divided by."""
+    weights = as_array("sample_weight", sample_weight)
+    if weights.shape != image.shape:
+        raise ValueError(
+            f"sample_weight must have one value a point, {image.shape}, not {weights.shape}"
+        )
+    if image.mask is not None:
+        weights = np.where(image.mask, weights, 0)
+    if (wrong := ~(np.isfinite(weights) & (weights >= 0))).any():
+        position = first_position(wrong)
+        raise ValueError(
+            f"sample_weight must be finite and at least 0, but is {weights[position]} at {position}"
+        )
+    if (greatest := float(weights.max())) == 0:
+        raise ValueError("sample_weight is 0 at every valid point")
+    return np.ascontiguousarray(weights / greatest, np.float32).reshape(-1), greatest
+
+
+class Moments(NamedTuple):
+    weight: float
+    mean: Doubles
+    variance: Doubles
+
+
+class Table(NamedTuple):
+    """A few points in the kernels' units, in an order that does not depend on their values."""
+
+    values: Floats  # (n, channels)
+    weights: Floats | None = None
+
+    def as_points(self, workers: int) -> Points:
+        rows = CheckedImage(self.values, True, -1, (1.0,), None)
+        return Points(rows, LoadedImage.unscaled(rows), self.weights, workers)
+
+
+class Points:
+    """An image's valid pixels in the kernels' units and order. Equal pixels may be one point."""
+
+    def __init__(
+        self,
+        image: CheckedImage,
+        loaded: LoadedImage,
+        weights: Floats | None,
+        workers: int,
+        lattice: _Lattice = _NO_LATTICE,
+    ) -> None:
+        self.image, self.loaded, self.workers, self._weights = image, loaded, workers, weights
+        self.places = np.empty(image.shape, np.int32)  # Each pixel's point, or -1.
+        self.blocks = _core.PointBlocks(
+            loaded.core, weights, lattice, self.places.reshape(-1), workers
+        )
+
+    @functools.cached_property
+    def moments(self) -> Moments:
+        weight, *rest = self.blocks.moments(self.workers)
+        return Moments(weight, *np.reshape(rest, (2, -1)))
+
+    def new_labels(self) -> Labels:
+        """Room for a label for each point."""
+        return np.empty(self.blocks.padded_size, np.int32)
+
+    def take(self, points: NDArray[np.int64]) -> Table:
+        rows = np.empty((len(points), self.loaded.channels + 1), np.float32)
+        self.blocks.take(points, rows)
+        return Table(np.ascontiguousarray(rows[:, :-1]), np.ascontiguousarray(rows[:, -1]))
+
+    def sample(self, size: int, rng: np.random.Generator) -> Table:
+        """About ``size`` pixels, weighted to stand for all. Those far from the mean are favoured."""
+        weight, mean, variance = self.moments
+        spread, even = float(variance.sum()), size / weight / 2
+        by_distance = min(even / spread, 1e37) if spread else 0.0
+        if self.places.size <= size:
+            even = math.inf
+        seed, center = int(rng.integers(2**32)), mean.astype(np.float32)
+        raw = _core.draw_sample(
+            self.loaded.core, self._weights, center, even, by_distance, seed, self.workers
+        )
+        draws = np.frombuffer(raw, _DRAW)
+        values = self.loaded.values_at(np.ascontiguousarray(draws["pixel"]))
+        return Table(values, draws["weight"].astype(np.float32))
+
+    def spread(self, labels: Labels) -> Labels:
+        """Give each pixel its point's label. This uses up `places`."""
+        _core.spread_labels(labels, self.places.reshape(-1), self.workers)
+        return self.places
+
+
+class Dataset(NamedTuple):
+    """The caller's points, and the way back to the caller's terms."""
+
+    points: Points
+    units: Units
+    weight_unit: float
+    channel_axis: int | None
+
+    @classmethod
+    def of(
+        cls,
+        image: CheckedImage,
+        sample_weight: ArrayLike | None,
+        workers: int,
+        beside: Doubles | None = None,
+    ) -> Dataset:
+        require_int32_pixels(image.shape)
+        weights, unit = (None, 1.0) if sample_weight is None else _as_weights(sample_weight, image)
+        image, loaded, units = load_centered(image, workers, beside)
+        lattice = _find_lattice(image, loaded, workers) if weights is None else _NO_LATTICE
+        require_memory(4 * math.prod(image.shape) * (1 if lattice[2] else image.channels + 3))
+        points = Points(image, loaded, weights, workers, lattice)
+        if points.blocks.size == 0:
+            raise ValueError("mask leaves no pixel to cluster; it must be True at the valid ones")
+        is_last = image.channel_axis == len(image.shape)
+        axis = (-1 if is_last else image.channel_axis) if image.has_channel_axis else None
+        return cls(points, units, unit, axis)
+
+
+def as_centers(name: str, centers: ArrayLike, k: int, channels: int) -> Doubles:
+    array = as_array(name, centers).astype(np.float64)
+    if array.shape != (k, channels) and (array.shape, channels) != ((k,), 1):
+        raise ValueError(f"{name} must have shape (k, channels), {k, channels}, not {array.shape}")
+    if not np.isfinite(array).all():
+        raise ValueError(f"{name} has NaN or infinity at {first_position(~np.isfinite(array))}")
+    return array.reshape(k, channels)
+
+
+def as_like_fitted(
+    image: ImageLike,
+    channel_axis: ChannelAxis,
+    mask: ArrayLike | None,
+    fitted_axis: int | None,
+    channels: int,
+) -> CheckedImage:
+    """Check another image for a model. By default it is laid out as the fitted one was."""
+    if channel_axis == "auto" and not isinstance(image, Image):
+        channel_axis = fitted_axis
+    checked = as_image(image, channel_axis, None, mask, tables=True)
+    if checked.channels != channels:
+        raise ValueError(
+            f"the model has {channels} channels, but image has {checked.channels} with "
+            f"channel_axis={channel_axis!r}"
+        )
+    return checked

@@ -1,0 +1,53 @@
+"""Separable filters on contiguous float32 arrays, with leading axes for several at once."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+from typing import TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from fastseg import _core
+from fastseg._arrays import Mask, Shape, three_axes
+
+Planes: TypeAlias = NDArray[np.float32]
+
+
+def gaussian_filter(
+    planes: Planes,
+    sigma: float,
+    steps: Sequence[float],
+    workers: int,
+    derived_axis: int | None = None,
+) -> Planes:
+    """Filter the last ``len(steps)`` axes, whose pixels lie that far apart."""
+    shape, out = planes.shape[-len(steps) :], np.empty_like(planes)
+    axis = -1 if derived_axis is None else derived_axis + 3 - len(steps)
+    rows, filtered = (array.reshape(-1, math.prod(shape)) for array in (planes, out))
+    spacing = three_axes(tuple(steps), 1.0)
+    _core.gaussian_filter(three_axes(shape, 1), spacing, sigma, axis, rows, filtered, workers)
+    return out
+
+
+def smooth_inside(
+    plane: Planes, mask: Mask | None, sigma: float, steps: Sequence[float], workers: int
+) -> Planes:
+    """Smooth with no weight outside the mask. Values reach a pixel or more beyond it."""
+    if mask is None:
+        return gaussian_filter(plane, sigma, steps, workers)
+    both = np.stack([np.where(mask, plane, 0), mask], dtype=np.float32)
+    sums, weights = gaussian_filter(both, sigma, steps, workers)
+    return np.divide(sums, np.maximum(weights, 1e-30, out=weights), out=sums)
+
+
+def enlarge(small: Planes, factors: Shape, out: Planes, workers: int) -> None:
+    """Interpolate linearly between values that each stood for a cell of the last axes."""
+    for axis in range(-1, -len(factors) - 1, -1):
+        shape = (*small.shape[:axis], *out.shape[axis:])
+        large = out if axis == -len(factors) else np.empty(shape, np.float32)
+        outer = math.prod(small.shape[:axis])
+        before, after = (array.reshape(outer, array.shape[axis], -1) for array in (small, large))
+        _core.stretch_rows(before, factors[axis], after, workers)
+        small = large

@@ -1,0 +1,76 @@
+"""Texture, as the pooled responses of a bank of 24 filters."""
+
+from __future__ import annotations
+
+import functools
+import math
+
+import numpy as np
+
+from fastseg import _core
+from fastseg._arrays import Mask, core_mask, three_axes
+from fastseg.filters.planes import Planes, enlarge, gaussian_filter, smooth_inside
+
+FILTERS = 24
+_SCALES = (0.4, 0.9, 2.0)
+_SURROUND_GAIN = 2.8
+_FAINT = 0.3  # Contrasts well above this, of 100 from black to white, all count alike.
+_CELLS_PER_SCALE = 3  # Responses are pooled on a coarser grid, with this many cells to a sigma.
+
+
+def _directions(ndim: int) -> Planes:
+    """Six evenly spread unit vectors. Edges are measured along every other one, bars the rest."""
+    if ndim == 2:
+        angles = np.arange(6) * np.pi / 6
+        return np.stack([np.cos(angles), np.sin(angles)], axis=1, dtype=np.float32)
+    golden = (1 + math.sqrt(5)) / 2  # The axes of an icosahedron.
+    axes = [np.roll((0, sign, golden), turn) for turn in range(3) for sign in (1, -1)]
+    return np.divide(axes, math.hypot(1, golden), dtype=np.float32)
+
+
+@functools.lru_cache(maxsize=8)
+def _stencils(steps: tuple[float, ...]) -> Planes:
+    """At each scale: three slopes, three curvatures, and the Laplacian with either sign."""
+
+    def difference(*axes: int) -> Planes:
+        taps = ((0, 1, 0), (-0.5, 0, 0.5), (1, -2, 1))
+        factors = [np.divide(taps[axes.count(a)], s ** axes.count(a)) for a, s in enumerate(steps)]
+        return np.asarray(functools.reduce(np.kron, factors), np.float32)
+
+    every = range(len(steps))
+    gradient = np.array([difference(a) for a in every])
+    hessian = np.array([[difference(a, b) for a in every] for b in every])
+    directions = _directions(len(steps))
+    slopes = directions[::2] @ gradient
+    curvatures = np.einsum("fa,fb,abt->ft", directions[1::2], directions[1::2], hessian)
+    surround = _SURROUND_GAIN * np.trace(hessian)
+    second = np.vstack([curvatures, surround, -surround])
+    return np.vstack([part for s in _SCALES for part in (s * slopes, s * s * second)], dtype="f4")
+
+
+def describe_texture(
+    intensity: Planes,
+    mask: Mask | None,
+    scale: float,
+    steps: tuple[float, ...],
+    gain: float,
+    out: Planes,
+    workers: int,
+) -> None:
+    """Fill ``out`` with each filter's mean response, from 0 to ``gain``, in a Gaussian window."""
+    shape = intensity.shape
+    smoothed = np.stack([smooth_inside(intensity, mask, s, steps, workers) for s in _SCALES])
+    cell = tuple(
+        max(1, min(int(scale / step / _CELLS_PER_SCALE), size))
+        for step, size in zip(steps, shape, strict=True)
+    )
+    cells = tuple(-(-size // side) for size, side in zip(shape, cell, strict=True))
+    sums = np.empty((FILTERS + 1, *cells), np.float32)
+    grid = three_axes(shape, 1), three_axes(cell, 1)
+    _core.sum_texture(
+        _stencils(steps), _FAINT, smoothed.ravel(), core_mask(mask), *grid, sums.ravel(), workers
+    )
+    cell_steps = np.maximum(np.multiply(steps, cell), scale / (2 * _CELLS_PER_SCALE)).tolist()
+    pooled = gaussian_filter(sums, scale, cell_steps, workers)
+    pooled[:-1] *= gain / np.maximum(pooled[-1], 1e-20)
+    enlarge(pooled[:-1], cell, out, workers)

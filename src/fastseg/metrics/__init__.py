@@ -1,0 +1,5 @@
+"""Measures that judge a segmentation."""
+
+from fastseg.metrics.superpixels import achievable_accuracy
+
+__all__ = ["achievable_accuracy"]
