@@ -19,7 +19,7 @@ from fastseg.benchmark.scene import Photo, as_photo, generate_scene, resized
 from fastseg.benchmark.timing import time_in_turns
 
 # A peer that takes minutes on a large photograph is given a smaller one, as is our side.
-_PEER_MEGAPIXELS = {"region_graph": 0.5}
+_PEER_MEGAPIXELS = {"region_graph": 0.5, "mean_shift": 0.5, "mean_shift/uint16": 0.5}
 
 
 class Measurement(NamedTuple):
@@ -45,7 +45,7 @@ def measure(case: Case, photo: Photo, rounds: int) -> Measurement:
     best = others.index(min(others))
     memory = peak_bytes(job.run) / job.pixels, peak_bytes(theirs[best]) / job.pixels
     use_threads(1)
-    if peers[best].name.startswith("OpenCV"):
+    if peers[best].threaded:
         (ours_alone, peer_alone), _ = timed([alone.run, theirs[best]])
     else:
         ((ours_alone,), _), peer_alone = timed([alone.run]), others[best]

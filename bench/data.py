@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+import csv
 import os
 from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
 import PIL.Image
+import scipy.io
 
 from fastseg.benchmark.workloads import EnergyProblem
 
@@ -44,6 +46,23 @@ def scribbled_photographs(root: Path) -> Iterator[tuple[np.ndarray, np.ndarray, 
         )
         with PIL.Image.open(path) as a, PIL.Image.open(seeds) as b, PIL.Image.open(truth) as c:
             yield np.array(a.convert("RGB")), np.array(b), np.array(c.convert("L"))
+
+
+def boxes(root: Path, looser: int = 0) -> list[np.ndarray]:
+    """The box of each of `scribbled_photographs`, grown by some pixels."""
+    with (root / "grabcut" / "boxes.csv").open(encoding="utf-8") as file:
+        rows = {name: corners for name, *corners in csv.reader(file)}
+    growth = np.multiply((-1, -1, 1, 1), looser)
+    paths = sorted((root / "grabcut" / "images").iterdir())
+    return [np.maximum(np.array(rows[path.stem], int) + growth, 0) for path in paths]
+
+
+def segmented_photographs(root: Path, split: str) -> Iterator[tuple[np.ndarray, list[np.ndarray]]]:
+    """Each BSDS500 photograph of "train" or "val", and people's segmentations of it."""
+    for path in sorted((root / "bsds500" / "images" / split).glob("*.jpg")):
+        people = scipy.io.loadmat(root / "bsds500" / "groundTruth" / split / f"{path.stem}.mat")
+        with PIL.Image.open(path) as image:
+            yield np.array(image), [one["Segmentation"][0, 0] for one in people["groundTruth"][0]]
 
 
 def intersection_over_union(found: np.ndarray, truth: np.ndarray) -> float:

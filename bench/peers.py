@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
-from typing import Any, NamedTuple
+from typing import Any
 
 import bkgco
 import cv2
@@ -15,20 +14,13 @@ import skimage.feature
 import skimage.graph
 
 import fastseg as fs
+from bench import clustering_peers
+from bench.peer import Peer
 from fastseg.benchmark import workloads
 from fastseg.benchmark.cases import CANNY_THRESHOLDS
 from fastseg.cuts.offsets import as_edge_list
 
 _SOBEL_GAIN = 8  # Both peers' gradients are this many times the slope.
-
-
-class Peer(NamedTuple):
-    name: str
-    call: Callable[[Any], Any]
-    # Takes the input, our result and the peer's.
-    agrees: Callable[[Any, Any, Any], bool]
-    # Turns the case's input into the peer's, outside the timing.
-    convert: Callable[[Any], Any] = lambda data: data
 
 
 def _opencv_canny(image: np.ndarray) -> np.ndarray:
@@ -99,6 +91,14 @@ def _cuts_agree(_: Any, ours: np.ndarray, theirs: tuple[int, np.ndarray]) -> boo
     return np.mean((ours == 2) == theirs[1]) > 0.95
 
 
+def opencv_grabcut(data: tuple[np.ndarray, tuple[int, ...]]) -> np.ndarray:
+    """A photograph's middle has no one right answer, so bench/quality.py compares the results."""
+    photo, (top, left, bottom, right) = data
+    labels, box = np.zeros(photo.shape[:2], np.uint8), (left, top, right - left, bottom - top)
+    cv2.grabCut(photo, labels, box, None, None, 5, cv2.GC_INIT_WITH_RECT)
+    return labels % 2 == 1
+
+
 def _opencv_mean_shift(photo: np.ndarray) -> np.ndarray:
     criteria = (cv2.TERM_CRITERIA_MAX_ITER + cv2.TERM_CRITERIA_EPS, 5, 1)
     return cv2.pyrMeanShiftFiltering(photo, 8, 16, maxLevel=0, termcrit=criteria)
@@ -134,14 +134,19 @@ def _dijkstra3d(name: str, **options: Any) -> Peer:
     return Peer(name, call, _distances_agree)
 
 
-_OPENCV_CANNY = Peer("OpenCV", _opencv_canny, _edges_agree)
+_OPENCV_CANNY = Peer("OpenCV", _opencv_canny, _edges_agree, threaded=True)
 _SKIMAGE_CANNY = Peer("scikit-image", _skimage_canny, _edges_agree)
 _BARE_CUT = Peer("PyMaxflow, the cut alone", _pymaxflow_grid, _cuts_agree, _energy_of_graph_cut)
 
 # By a case's name, or by the part before its slash.
 _PEERS = {
+    **clustering_peers.PEERS,
     "canny": [_OPENCV_CANNY],
-    "canny/auto": [Peer("OpenCV, given thresholds", _opencv_canny, lambda _, ours, __: ours.any())],
+    "canny/auto": [
+        Peer(
+            "OpenCV, given thresholds", _opencv_canny, lambda _, ours, __: ours.any(), threaded=True
+        )
+    ],
     "canny/uint16": [_SKIMAGE_CANNY],
     "canny/float32": [_SKIMAGE_CANNY],
     "grid_max_flow": [
@@ -153,6 +158,7 @@ _PEERS = {
         Peer("bkgco", _bkgco_expansion, lambda _, ours, theirs: ours.energy <= 1.002 * theirs[0])
     ],
     "graph_cut": [_BARE_CUT._replace(convert=lambda data: _energy_of_graph_cut(data[0]))],
+    "grabcut": [Peer("OpenCV", opencv_grabcut, lambda _, ours, __: ours.any())],
     "graph_cut/correction": [_BARE_CUT],
     "mean_shift_filter": [Peer("OpenCV", _opencv_mean_shift, _modes_agree, lambda data: data[0])],
     "mean_shift_segment": [
@@ -186,5 +192,5 @@ def peers_of(name: str) -> list[Peer]:
 
 
 def use_threads(count: int) -> None:
-    """Of these peers, only OpenCV has any."""
     cv2.setNumThreads(count)
+    clustering_peers.use_threads(count)

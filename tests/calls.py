@@ -29,6 +29,17 @@ def _seeds(image):
 
 
 CALLS = {
+    "pixel_features": lambda image, workers: fs.pixel_features(
+        image, position=1, gradient=1, texture=1, workers=workers
+    ),
+    "kmeans": lambda image, workers: fs.kmeans(image, 6, workers=workers),
+    "kmeans_of_floats": lambda image, workers: fs.kmeans(
+        np.sqrt(image, dtype=float), 6, workers=workers
+    ),
+    "gaussian_mixture": lambda image, workers: fs.gaussian_mixture(image, 3, workers=workers),
+    "mean_shift": lambda image, workers: fs.mean_shift(image, workers=workers),
+    "slic": lambda image, workers: fs.slic(image, 90, workers=workers),
+    "grabcut": lambda image, workers: fs.grabcut(image, (5, 5, 200, 300), workers=workers),
     "canny": lambda image, workers: fs.canny(image, workers=workers),
     "mean_shift_filter": lambda image, workers: fs.mean_shift_filter(image, 3, 16, workers=workers),
     "mean_shift_segment": lambda image, workers: fs.mean_shift_segment(image, 3, workers=workers),

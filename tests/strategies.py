@@ -13,3 +13,25 @@ def maybe_mask(rng, shape):
 
 def maybe_spacing(rng, ndim):
     return tuple(rng.uniform(0.5, 2.5, ndim)) if rng.random() < 0.4 else None
+
+
+def blobs(rng, shape, channels, count=3):
+    """Values around a few far-apart centres, and each pixel's centre."""
+    which = rng.integers(count, size=shape)
+    centers = 30 + 60 * np.array([rng.permutation(count) for _ in range(channels)]).T
+    return centers[which] + rng.normal(0, 5, (*shape, channels)), which
+
+
+def maybe_weights(rng, shape):
+    return rng.uniform(0.1, 3, shape) if rng.random() < 0.3 else None
+
+
+def as_table(image, mask, weights):
+    valid = np.ones(image.shape[:-1], bool) if mask is None else mask
+    weights = np.ones(valid.shape) if weights is None else weights
+    return image[valid].astype(float), weights[valid], valid
+
+
+def same_partition(first, second):
+    pairs = len(np.unique(np.stack([np.ravel(first), np.ravel(second)]), axis=1).T)
+    return pairs == len(np.unique(first)) == len(np.unique(second))

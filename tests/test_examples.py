@@ -8,7 +8,8 @@ import pytest
 import fastseg as fs
 
 ROOT = Path(__file__).parent.parent
-DOCUMENTED = [name for name in fs.__all__ if ">>>" in getattr(fs, name).__doc__]
+PUBLIC = {name: getattr(module, name) for module in (fs, fs.metrics) for name in module.__all__}
+DOCUMENTED = [name for name, value in PUBLIC.items() if ">>>" in value.__doc__]
 PAGES = [
     path
     for path in (ROOT / "README.md", *ROOT.glob("docs/*.md"))
@@ -18,7 +19,7 @@ PAGES = [
 
 @pytest.mark.parametrize("name", DOCUMENTED)
 def test_docstring(name):
-    text = getattr(fs, name).__doc__
+    text = PUBLIC[name].__doc__
     example = doctest.DocTestParser().get_doctest(text, {"fs": fs, "np": np}, name, None, 0)
     assert doctest.DocTestRunner().run(example).failed == 0
 

@@ -58,7 +58,8 @@ class Posterior {
         total += share;
       }
       const Floats inverse = 1.f / max(total, splat(1.f));
-      for (Index j = 0; j < mixture_.count; ++j) store(shares(j) + i, load(shares(j) + i) * inverse);
+      for (Index j = 0; j < mixture_.count; ++j)
+        store(shares(j) + i, load(shares(j) + i) * inverse);
       const Floats density = fma(log2(total), splat(std::numbers::ln2_v<float>), most);
       store(log_densities + i, total > 0 ? density : splat(kMissing));
     }
@@ -112,8 +113,8 @@ class Posterior {
         each([&](auto v, Index i) {
           const Floats offset = load(values + c * kBlock + i) - mixture_.means[entry];
           store(&offsets_[c * kBlock + i], offset);
-          y[v] = fma(offset, splat(factors[mixture_.diagonal ? 0 : c]),
-                     splat(mixture_.biases[entry]));
+          y[v] =
+              fma(offset, splat(factors[mixture_.diagonal ? 0 : c]), splat(mixture_.biases[entry]));
         });
         for (Index d = 0; d < c && !mixture_.diagonal; ++d)
           each([&](auto v, Index i) {

@@ -22,10 +22,10 @@ inline Kernel<LloydResult(Context&, const PointSet& points, double* centers, Ind
                           double* cluster_weights, Progress progress)>
     lloyd;
 
-// Writes the labels and squared distances of whole blocks. Returns for each centre its points' sums:
-// of each channel times the weight, and of the weight.
+// Writes the labels and squared distances of whole blocks. Returns for each centre its points'
+// sums: of each channel times the weight, and of the weight.
 inline Kernel<std::vector<double>(Context&, const PointSet& points, const double* centers, Index k,
-                   std::int32_t* labels, float* distances)>
+                                  std::int32_t* labels, float* distances)>
     nearest_to_points;
 
 // Writes -1 outside the mask.

@@ -49,7 +49,8 @@ class NearestSearch {
     std::size_t count = 0;
     for (Index j = 0; j < centers_.stride; j += kLanes) {
       unsigned near = less_bits(enough, load(&gaps_[j])) ^ ((1u << kLanes) - 1);
-      for (; near; near &= near - 1) candidates_[count++] = std::int32_t(j + std::countr_zero(near));
+      for (; near; near &= near - 1)
+        candidates_[count++] = std::int32_t(j + std::countr_zero(near));
     }
     pacer_.advance((centers_.stride / kBlock + count) * channels_);
     return {candidates_.data(), count};
@@ -284,14 +285,14 @@ std::vector<double> nearest_to_points(Context& context, const PointSet& points,
                                       const double* centers, Index k, std::int32_t* labels,
                                       float* distances) {
   const Index channels = points.channels;
-  return measure(
-      context, points, {centers, k, channels}, k * (channels + 1),
-      [&](Index block, const auto& found, double* sums) {
-        std::copy_n(found.labels, kBlock, labels + block * kBlock);
-        std::copy_n(found.distances, kBlock, distances + block * kBlock);
-        for (Index i = 0; i < kBlock; ++i)
-          add_point(points.values(block) + i, channels, 1, sums + found.labels[i] * (channels + 1));
-      });
+  return measure(context, points, {centers, k, channels}, k * (channels + 1),
+                 [&](Index block, const auto& found, double* sums) {
+                   std::copy_n(found.labels, kBlock, labels + block * kBlock);
+                   std::copy_n(found.distances, kBlock, distances + block * kBlock);
+                   for (Index i = 0; i < kBlock; ++i)
+                     add_point(points.values(block) + i, channels, 1,
+                               sums + found.labels[i] * (channels + 1));
+                 });
 }
 
 void nearest_to_pixels(Context& context, const ImageView& image, const double* centers, Index k,

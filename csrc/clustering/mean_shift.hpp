@@ -36,8 +36,8 @@ struct WindowOptions {
   Index max_steps;
 };
 
-// Moves `count` windows, which are rows of channels. Writes the weight in each before its last step,
-// and whether it has arrived.
+// Moves `count` windows, which are rows of channels. Writes the weight in each before its last
+// step, and whether it has arrived.
 inline Kernel<void(Context&, const PointTree& tree, const WindowOptions& options, float* windows,
                    Index count, double* densities, std::uint8_t* arrived)>
     shift_windows;

@@ -105,7 +105,8 @@ class Window {
     flush();
     double moved = 0;
     for (Index c = 0; c < channels_ && density() > 0; ++c)
-      moved += std::pow(std::exchange(center[c], float(center[c] + sums_[c] / density())) - center[c], 2);
+      moved += std::pow(
+          std::exchange(center[c], float(center[c] + sums_[c] / density())) - center[c], 2);
     return moved;
   }
 

@@ -178,7 +178,8 @@ void sort_band(const ImageView& image, Box band, const float* weights, const Poi
     for (Index c = 0; c < channels; ++c) {
       const auto cells = float(1 << order.bits[c]);
       for (Index i = 0; i < kBlock && cells > 1; i += kLanes) {
-        const Floats level = (load(&values[c * stride + block + i]) - box[c]) * (cells / extents[c]);
+        const Floats level =
+            (load(&values[c * stride + block + i]) - box[c]) * (cells / extents[c]);
         store(&levels[c * kBlock + i], truncate(min(level, splat(cells - 1))));
       }
     }
@@ -188,7 +189,8 @@ void sort_band(const ImageView& image, Box band, const float* weights, const Poi
   // A counting sort, with the missing pixels last.
   const std::int32_t missing = 1 << key_bits;
   std::vector<std::int32_t> ends(missing + 2);
-  for (Index i = 0; i < size; ++i) ++ends[(keys[i] = std::isnan(values[i]) ? missing : keys[i]) + 1];
+  for (Index i = 0; i < size; ++i)
+    ++ends[(keys[i] = std::isnan(values[i]) ? missing : keys[i]) + 1];
   std::partial_sum(ends.begin(), ends.end(), ends.begin());
   const Index valid = ends[missing];
   const Buffer<std::int32_t> sources(size);
@@ -267,7 +269,8 @@ std::vector<double> point_moments(Context& context, const PointSet& points) {
         for (Index c = 0; c < channels; ++c) {
           Floats total{}, sum{}, squares{};
           for (Index i = 0; i < kBlock; i += kLanes) {
-            const Floats offset = load(points.values(block) + c * kBlock + i) - float(moments[1 + c]);
+            const Floats offset =
+                load(points.values(block) + c * kBlock + i) - float(moments[1 + c]);
             total += load(weights + i);
             sum = fma(offset, load(weights + i), sum);
             squares = fma(offset * offset, load(weights + i), squares);

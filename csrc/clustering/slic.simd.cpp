@@ -55,7 +55,8 @@ class Clusters {
     const double steps[] = {image.spacing.plane, image.spacing.row, image.spacing.column};
     for (int axis = 0; axis < 3; ++axis) {
       reach_[axis] = float(std::max(layout.cell[axis], 1.5));
-      weights_[axis] = float(std::clamp(std::sqrt(compactness) * steps[axis] / layout.side, 1e-15, 1e15));
+      weights_[axis] =
+          float(std::clamp(std::sqrt(compactness) * steps[axis] / layout.side, 1e-15, 1e15));
     }
   }
 
@@ -65,7 +66,8 @@ class Clusters {
   // To the grid on which position p is at (p - first) / step.
   void change_grid(Triple first, Triple step) {
     for (int axis = 0; axis < 3; ++axis) {
-      for (Triple& position : positions_) position[axis] = (position[axis] - first[axis]) / step[axis];
+      for (Triple& position : positions_)
+        position[axis] = (position[axis] - first[axis]) / step[axis];
       reach_[axis] /= step[axis], weights_[axis] *= step[axis];
     }
   }
@@ -116,7 +118,8 @@ class Clusters {
         const Index channel_stride = image.channel_stride, row_stride = image.row_stride;
         for (Index rows = window.extent().row; rows > 0; --rows) {
           Floats sum = fma(dy, dy, across);
-          for_each_index(channels, [&](auto c) { sum += abs(load(values + c * channel_stride) - mean[c]); });
+          for_each_index(channels,
+                         [&](auto c) { sum += abs(load(values + c * channel_stride) - mean[c]); });
           const Floats before = load(least);
           store(label, sum < before ? splat(j) : load(label));
           store(least, min(sum, before));
@@ -166,7 +169,9 @@ class Clusters {
  private:
   Box window_of(std::int32_t j) const {
     const auto corner = [&](auto round, float sign) {
-      const auto at = [&](int axis) { return Index(round(positions_[j][axis] + sign * reach_[axis])); };
+      const auto at = [&](int axis) {
+        return Index(round(positions_[j][axis] + sign * reach_[axis]));
+      };
       return Point{at(0), at(1), at(2)};
     };
     return {corner([](float v) { return std::ceil(v); }, -1),
@@ -193,7 +198,8 @@ class Clusters {
 Tiling strips(Grid grid) { return {grid, {1, 8, grid.columns}}; }
 
 // Runs the iterations on a sample of the pixels.
-void settle(Context& context, Clusters& clusters, ImageView image, Sampling sampling, int iterations) {
+void settle(Context& context, Clusters& clusters, ImageView image, Sampling sampling,
+            int iterations) {
   image.pixels = sampling.apply(image.pixels), image.mask = sampling.apply(image.mask);
   const Grid grid = image.grid();
   const PlanarImage planar(context, image, grid.box());
@@ -241,11 +247,13 @@ void slic(Context& context, const ImageView& image, const SlicOptions& options,
       const Buffer<std::int32_t> nearest(strip.extent().row * stride);
       clusters.assign(planar, strip, channels, nearest.data(), stride, distances.data());
       for_each_row(strip, [&](Point p) {
-        std::copy_n(&nearest[(p.row - strip.begin.row) * stride], grid.columns, labels + grid.index(p));
+        std::copy_n(&nearest[(p.row - strip.begin.row) * stride], grid.columns,
+                    labels + grid.index(p));
       });
     });
   });
-  fastseg::absorb_fragments(context, grid, clusters.means(), image.channels(), clusters.count(), labels);
+  fastseg::absorb_fragments(context, grid, clusters.means(), image.channels(), clusters.count(),
+                            labels);
 }
 
 FASTSEG_SIMD_END

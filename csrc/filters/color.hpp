@@ -1,4 +1,5 @@
-// sRGB to CIELAB and CIELUV, with the D65 white. Values beyond 0..1 follow the same curves, unclipped.
+// sRGB to CIELAB and CIELUV, with the D65 white. Values beyond 0..1 follow the same curves,
+// unclipped.
 #pragma once
 
 #include "filters/row_loader.hpp"
@@ -18,8 +19,9 @@ inline Floats rough_inverse_root(Floats x, float n) {
 inline Floats linear_from_srgb(Floats v) {
   const Floats x = fma(max(v, Floats{}), splat(1 / 1.055f), splat(0.055f / 1.055f));
   const Floats r = rough_inverse_root(x, 5), xr = x * r, r2 = r * r;
-  const Floats mend = polynomial(fma(-xr * r2, r2, splat(1.f)),
-                                 {0.358012f, 0.386694f, 0.41583f, 0.4798845f, 0.6000005f, 1.0000002f});
+  const Floats mend =
+      polynomial(fma(-xr * r2, r2, splat(1.f)),
+                 {0.358012f, 0.386694f, 0.41583f, 0.4798845f, 0.6000005f, 1.0000002f});
   return v > 0.04045f ? xr * xr * xr * mend : v * (1 / 12.92f);
 }
 

@@ -66,8 +66,11 @@ void gaussian_filter(Context& context, Grid grid, Index count, Spacing spacing, 
     parallel_for(context, tiling, [&](Box band) {
       for_each_row(band, [&](Point p) {
         const Index first = p.plane / grid.planes * grid.planes, last = first + grid.planes - 1;
-        deep.apply([&](Index k) { return in + all.index({std::clamp(p.plane + k, first, last), p.row, 0}); },
-                   grid.columns, &partial[all.index(p)]);
+        deep.apply(
+            [&](Index k) {
+              return in + all.index({std::clamp(p.plane + k, first, last), p.row, 0});
+            },
+            grid.columns, &partial[all.index(p)]);
       });
     });
     in = partial.data();
@@ -77,8 +80,11 @@ void gaussian_filter(Context& context, Grid grid, Index count, Spacing spacing, 
     const Buffer<float> padded(grid.columns + 2 * margin);
     float* line = padded.data() + margin;
     for_each_row(band, [&](Point p) {
-      down.apply([&](Index k) { return in + all.index({p.plane, std::clamp<Index>(p.row + k, 0, grid.rows - 1), 0}); },
-                 grid.columns, line);
+      down.apply(
+          [&](Index k) {
+            return in + all.index({p.plane, std::clamp<Index>(p.row + k, 0, grid.rows - 1), 0});
+          },
+          grid.columns, line);
       std::fill_n(line - margin, margin, line[0]);
       std::fill_n(line + grid.columns, margin, line[grid.columns - 1]);
       across.apply([&](Index k) { return line + k; }, grid.columns, out + all.index(p));

@@ -18,8 +18,8 @@ struct FilterBank {
   float faint;  // Responses are divided by this plus their length over all filters.
 };
 
-// `smoothed` holds the image at each scale. Writes an array over the cells for each filter, and then
-// one of the cells' counts of valid pixels.
+// `smoothed` holds the image at each scale. Writes an array over the cells for each filter, and
+// then one of the cells' counts of valid pixels.
 inline Kernel<void(Context&, const FilterBank& bank, const float* smoothed, const ArrayView& mask,
                    Grid grid, Point cell, float* sums)>
     sum_texture;

@@ -15,7 +15,8 @@ namespace {
 template <Index Lines>
 class ColumnSums {
  public:
-  ColumnSums(const FilterBank& bank, const float* smoothed, const ArrayView& mask, Grid grid, Box box)
+  ColumnSums(const FilterBank& bank, const float* smoothed, const ArrayView& mask, Grid grid,
+             Box box)
       : bank_(bank),
         smoothed_(smoothed),
         mask_(mask),
@@ -30,7 +31,8 @@ class ColumnSums {
 
   [[gnu::flatten]] void add_row(Point start) {
     copy_neighborhood(start);
-    for (Index x = 0; x < width_ && mask_; ++x) weights_[x] = *mask_.at(start + Point{0, 0, x}) != 0;
+    for (Index x = 0; x < width_ && mask_; ++x)
+      weights_[x] = *mask_.at(start + Point{0, 0, x}) != 0;
     for (Index x = 0; x < width_; x += kLanes) {
       Floats responses[kTextureFilters], energy{};
       for (Index scale = 0; scale < kTextureScales; ++scale) {
@@ -97,7 +99,8 @@ void sum_texture(Context& context, const FilterBank& bank, const float* smoothed
       for (Index f = 0; f <= kTextureFilters; ++f) {
         float* to = sums + f * cells.size() + first;
         for (Index x = 0; x < width; x += cell.column)
-          *to++ = std::accumulate(columns.of(f) + x, columns.of(f) + std::min(x + cell.column, width), 0.f);
+          *to++ = std::accumulate(columns.of(f) + x,
+                                  columns.of(f) + std::min(x + cell.column, width), 0.f);
       }
     });
   });

@@ -37,7 +37,9 @@ class Absorption {
   std::vector<Id> regions() const {
     std::vector<Id> numbers(pieces_.count());
     for (Id piece = 0, count = 0; piece < pieces_.count(); ++piece)
-      numbers[piece] = labels_[piece] < 0 ? 0 : groups_[piece] == piece ? ++count : numbers[groups_[piece]];
+      numbers[piece] = labels_[piece] < 0        ? 0
+                       : groups_[piece] == piece ? ++count
+                                                 : numbers[groups_[piece]];
     return numbers;
   }
 
@@ -48,7 +50,8 @@ class Absorption {
     std::vector<std::uint64_t> ranking;
     for (Id piece = 0; piece < pieces_.count(); ++piece) {
       settled_[piece] = labels_[piece] < 0;
-      if (labels_[piece] >= 0) ranking.push_back(std::uint64_t(~pieces_.sizes[piece]) << 32 | piece);
+      if (labels_[piece] >= 0)
+        ranking.push_back(std::uint64_t(~pieces_.sizes[piece]) << 32 | piece);
     }
     const auto cut = ranking.begin() + std::min(count, std::ssize(ranking));
     std::ranges::nth_element(ranking, cut);
@@ -57,7 +60,8 @@ class Absorption {
 
   // Lower is better: settled before loose, then the more alike, then the earlier.
   std::uint64_t rate(Id piece, Id neighbor) const {
-    const float *own = means_ + labels_[piece] * channels_, *other = means_ + labels_[neighbor] * channels_;
+    const float *own = means_ + labels_[piece] * channels_,
+                *other = means_ + labels_[neighbor] * channels_;
     float apart = 0;
     for (Index c = 0; c < channels_; ++c) apart += (own[c] - other[c]) * (own[c] - other[c]);
     const std::uint32_t merit = !settled_[groups_[neighbor]] << 31 | std::bit_cast<Id>(apart);
@@ -98,7 +102,8 @@ class Absorption {
         const std::uint64_t offer = settled_[group] ? kNoOffer : best_offer(run);
         std::atomic_ref best(offers[group]);
         auto seen = best.load(std::memory_order_relaxed);
-        while (offer < seen && !best.compare_exchange_weak(seen, offer, std::memory_order_relaxed)) {
+        while (offer < seen &&
+               !best.compare_exchange_weak(seen, offer, std::memory_order_relaxed)) {
         }
         return offer == kNoOffer;
       });
@@ -128,7 +133,8 @@ class Absorption {
 
 }  // namespace
 
-void absorb_fragments(Context& context, Grid grid, const float* means, Index channels, Index count, std::int32_t* labels) {
+void absorb_fragments(Context& context, Grid grid, const float* means, Index channels, Index count,
+                      std::int32_t* labels) {
   const Pieces pieces(context, grid, equal_labels(labels));
   std::vector<Id> piece_labels(pieces.count());
   parallel_runs(context, pieces.count(), [&](Index begin, Index end) {

@@ -7,7 +7,8 @@
 
 namespace fastseg {
 
-std::vector<LabelPair> sum_by_pair(Context& context, const std::vector<std::vector<LabelPair>>& parts,
+std::vector<LabelPair> sum_by_pair(Context& context,
+                                   const std::vector<std::vector<LabelPair>>& parts,
                                    Index first_count, Index second_count) {
   // A counting sort by the first label. Then each label's entries are added up by the second.
   std::vector<Index> ends(first_count + 1);
@@ -46,7 +47,8 @@ std::vector<LabelPair> count_overlaps(Context& context, const std::int32_t* firs
     const Index stop = tiling[part].end.column;
     for (Index i = tiling[part].begin.column, end = i; i < stop; i = end) {
       while (end < stop && first[end] == first[i] && second[end] == second[i]) ++end;
-      if (first[i] >= 0 && second[i] >= 0) parts[part].push_back({first[i], second[i], double(end - i)});
+      if (first[i] >= 0 && second[i] >= 0)
+        parts[part].push_back({first[i], second[i], double(end - i)});
     }
   });
   return sum_by_pair(context, parts, first_count, second_count);

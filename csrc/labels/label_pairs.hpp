@@ -15,7 +15,8 @@ struct LabelPair {
 
 // One entry for each pair in the parts, with the sum of its amounts, sorted. Labels are from 0 and
 // below the counts.
-std::vector<LabelPair> sum_by_pair(Context& context, const std::vector<std::vector<LabelPair>>& parts,
+std::vector<LabelPair> sum_by_pair(Context& context,
+                                   const std::vector<std::vector<LabelPair>>& parts,
                                    Index first_count, Index second_count);
 
 // The contingency table of two label maps: how many pixels have each pair. Negative labels are left

@@ -30,7 +30,8 @@ class Pieces {
   Pieces(Context& context, Grid shape, Linked linked)
       : grid(shape),
         lines(grid.planes * grid.rows),
-        parts(std::clamp<Index>(grid.size() >> 15, 1, std::min<Index>(lines, 4 * context.workers()))),
+        parts(
+            std::clamp<Index>(grid.size() >> 15, 1, std::min<Index>(lines, 4 * context.workers()))),
         context_(context),
         words_(ceil_div(grid.columns, kWordBits)),
         starts_(lines * words_),
@@ -54,7 +55,8 @@ class Pieces {
     for_each_line([&](Index part, Index line) { join_lines(line, first_line(part), false); });
     const Index seam = grid.planes > 1 ? grid.rows : 1;
     for (Index part = 1; part < parts; ++part, context.checkpoint())
-      for (Index line = first_line(part); line < std::min(first_line(part) + seam, first_line(part + 1)); ++line)
+      for (Index line = first_line(part);
+           line < std::min(first_line(part) + seam, first_line(part + 1)); ++line)
         join_lines(line, first_line(part), true);
     piece_of_run = std::move(sets).numbering();
     measure();
@@ -117,7 +119,8 @@ class Pieces {
 
   void find_runs(auto links) {
     for_each_line([&](Index, Index line) {
-      for (Index word = 0; word < words_; ++word) starts_[line * words_ + word] = ~links(line, word, 0);
+      for (Index word = 0; word < words_; ++word)
+        starts_[line * words_ + word] = ~links(line, word, 0);
       starts_[(line + 1) * words_ - 1] &= ~std::uint64_t{0} >> (words_ * kWordBits - grid.columns);
     });
     runs_before_[0] = 0;
@@ -141,10 +144,14 @@ class Pieces {
     // A part sums the pieces that start in it, and notes its runs of earlier ones.
     std::vector<Id> firsts(parts + 1);
     parallel_for(context_, parts, [&](Index part) {
-      const auto at = [&](Index p) { return piece_of_run.begin() + runs_before_[first_line(p) * words_]; };
-      firsts[part + 1] = 1 + std::reduce(at(part), at(part + 1), 0, [](Id a, Id b) { return std::max(a, b); });
+      const auto at = [&](Index p) {
+        return piece_of_run.begin() + runs_before_[first_line(p) * words_];
+      };
+      firsts[part + 1] =
+          1 + std::reduce(at(part), at(part + 1), 0, [](Id a, Id b) { return std::max(a, b); });
     });
-    for (Index part = 0; part < parts; ++part) firsts[part + 1] = std::max(firsts[part + 1], firsts[part]);
+    for (Index part = 0; part < parts; ++part)
+      firsts[part + 1] = std::max(firsts[part + 1], firsts[part]);
     sizes.resize(firsts.back());
     first_pixels.resize(firsts.back(), std::numeric_limits<Id>::max());
     std::vector<std::vector<std::pair<Id, Id>>> foreign(parts);
@@ -154,7 +161,8 @@ class Pieces {
         foreign[part].emplace_back(piece, run.end - run.begin);
       } else {
         sizes[piece] += run.end - run.begin;
-        first_pixels[piece] = std::min(first_pixels[piece], Id(run.line * grid.columns + run.begin));
+        first_pixels[piece] =
+            std::min(first_pixels[piece], Id(run.line * grid.columns + run.begin));
       }
     });
     for (const auto& runs : foreign)

@@ -50,7 +50,8 @@ class RegionSums {
 };
 
 // Stretches of border, one for each run of pixels between the same two regions.
-std::vector<LabelPair> find_stretches(Grid grid, Box box, const std::int32_t* labels, Spacing faces) {
+std::vector<LabelPair> find_stretches(Grid grid, Box box, const std::int32_t* labels,
+                                      Spacing faces) {
   std::vector<LabelPair> stretches;
   const std::pair<Point, double> axes[] = {
       {{0, 0, 1}, faces.column}, {{0, 1, 0}, faces.row}, {{1, 0, 0}, faces.plane}};
@@ -94,7 +95,7 @@ void measure_regions(Context& context, const ImageView& image, const std::int32_
 }
 
 std::vector<LabelPair> find_borders(Context& context, Grid grid, const std::int32_t* labels,
-                                 Index label_count, Spacing faces) {
+                                    Index label_count, Spacing faces) {
   const Tiling tiling = light_bands(grid);
   std::vector<std::vector<LabelPair>> parts(tiling.size());
   parallel_for(context, tiling.size(),

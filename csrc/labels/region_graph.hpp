@@ -24,8 +24,9 @@ struct RegionTable {
 void measure_regions(Context& context, const ImageView& image, const std::int32_t* labels,
                      const RegionTable& table);
 
-// The lengths of the borders, with the lower label first. `faces` is the length or area of a pixel's side across each axis.
+// The lengths of the borders, with the lower label first. `faces` is the length or area of a
+// pixel's side across each axis.
 std::vector<LabelPair> find_borders(Context& context, Grid grid, const std::int32_t* labels,
-                                 Index label_count, Spacing faces);
+                                    Index label_count, Spacing faces);
 
 }  // namespace fastseg

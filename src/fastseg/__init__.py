@@ -14,6 +14,7 @@ from fastseg.clustering.mean_shift_filter import mean_shift_filter
 from fastseg.clustering.pixel_features import pixel_features
 from fastseg.clustering.slic import slic
 from fastseg.cuts.flow import Flow
+from fastseg.cuts.grabcut import grabcut
 from fastseg.cuts.graph_cut import InteractiveCut, graph_cut
 from fastseg.cuts.grid_max_flow import GridFlow, grid_max_flow
 from fastseg.cuts.max_flow import GraphFlow, max_flow
@@ -31,34 +32,35 @@ __all__ = [
     "DistanceField",
     "Flow",
     "GaussianMixture",
-    "gaussian_mixture",
-    "KMeans",
-    "kmeans",
-    "MeanShift",
-    "mean_shift",
     "GraphFlow",
     "GridFlow",
     "Image",
     "InteractiveCut",
+    "KMeans",
     "Labeling",
+    "MeanShift",
     "NoPathError",
     "Path",
     "RegionGraph",
     "canny",
     "distance_field",
+    "gaussian_mixture",
     "get_config",
+    "grabcut",
     "graph_cut",
     "grid_max_flow",
+    "kmeans",
     "max_flow",
+    "mean_shift",
     "mean_shift_filter",
     "mean_shift_segment",
     "minimize_energy",
+    "pixel_features",
     "refine",
     "region_graph",
     "shortest_path",
     "show_config",
     "slic",
-    "pixel_features",
 ]
 
 if TYPE_CHECKING:

@@ -1,6 +1,6 @@
 """The compiled core, whose sources are in _core/. It trusts its arguments."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -34,6 +34,7 @@ class Pixels:
         spacing: Sequence[float],
         offset: float,
         scale: float,
+        color: int,
         chroma: float,
     ) -> None: ...
 
@@ -41,6 +42,27 @@ def load_points(image: Pixels, indices: _Int64s, out: _Floats) -> None: ...
 def value_range(
     array: Array, mask: Array | None, workers: int
 ) -> tuple[float, float, bool, bool, bool]: ...
+def load_planes(image: Pixels, out: _Floats, workers: int) -> None: ...
+def gaussian_filter(
+    shape: Sequence[int],
+    spacing: Sequence[float],
+    sigma: float,
+    derived_axis: int,
+    planes: _Floats,
+    out: _Floats,
+    workers: int,
+) -> None: ...
+def stretch_rows(values: _Floats, factor: int, out: _Floats, workers: int) -> None: ...
+def sum_texture(
+    stencils: _Floats,
+    faint: float,
+    smoothed: _Floats,
+    mask: Array | None,
+    shape: Sequence[int],
+    cell: Sequence[int],
+    sums: _Floats,
+    workers: int,
+) -> None: ...
 
 # labels.pxi
 
@@ -65,6 +87,9 @@ def measure_regions(
 def find_borders(
     shape: Sequence[int], labels: _Int32s, label_count: int, faces: Sequence[float], workers: int
 ) -> bytearray: ...
+def count_overlaps(
+    first: _Int32s, second: _Int32s, first_count: int, second_count: int, workers: int
+) -> bytearray: ...
 def absorb_small_regions(
     sizes: _Int64s, means: _Doubles, edges: _Int32s, min_size: int, numbers: _Int32s
 ) -> None: ...
@@ -76,8 +101,83 @@ def canny(
 ) -> None: ...
 def canny_threshold(image: Pixels, sigma: float, workers: int) -> float: ...
 
+# points.pxi
+
+BLOCK: int
+LATTICE_BITS: int
+
+class PointBlocks:
+    size: int
+    padded_size: int
+    def __init__(
+        self,
+        image: Pixels,
+        weights: _Floats | None,
+        lattice: tuple[float, float, int],
+        places: _Int32s,
+        workers: int,
+    ) -> None: ...
+    def take(self, points: _Int64s, out: _Floats) -> None: ...
+    def moments(self, workers: int) -> list[float]: ...
+
+def spread_labels(labels: _Int32s, places: _Int32s, workers: int) -> None: ...
+def draw_sample(
+    image: Pixels,
+    weights: _Floats | None,
+    mean: _Floats,
+    even: float,
+    by_distance: float,
+    seed: int,
+    workers: int,
+) -> bytearray: ...
+def kmeans_plus_plus(
+    values: _Floats, weights: _Floats, uniforms: _Doubles, chosen: _Int64s
+) -> None: ...
+
 # clustering.pxi
 
+class Gaussians:
+    def __init__(
+        self, means: _Floats, biases: _Floats, whitening: _Floats, log_scales: _Floats
+    ) -> None: ...
+    def moments(self, blocks: PointBlocks, hard: bool, workers: int) -> bytearray: ...
+    def classify(self, blocks: PointBlocks, labels: _Int32s, workers: int) -> None: ...
+    def evaluate(
+        self,
+        image: Pixels,
+        workers: int,
+        labels: _Int32s | None = None,
+        log_densities: _Floats | None = None,
+        probabilities: _Floats | None = None,
+    ) -> None: ...
+
+class Tree:
+    def __init__(self, blocks: PointBlocks, workers: int) -> None: ...
+    def shift_windows(
+        self,
+        options: dict[str, Any],
+        windows: _Floats,
+        densities: _Doubles,
+        arrived: _Bytes,
+        workers: int,
+    ) -> None: ...
+    def choose_leaders(self, places: _Int32s, radius: float, leaders: _Int32s) -> None: ...
+
+def slic(image: Pixels, options: dict[str, Any], labels: _Int32s, workers: int) -> None: ...
+def lloyd(
+    blocks: PointBlocks,
+    centers: _Doubles,
+    max_iterations: int,
+    tolerance: float,
+    labels: _Int32s,
+    cluster_weights: _Doubles,
+    listener: Callable[[int, float], object] | None,
+    workers: int,
+) -> tuple[float, int]: ...
+def nearest_to_points(
+    blocks: PointBlocks, centers: _Doubles, labels: _Int32s, distances: _Floats, workers: int
+) -> bytearray: ...
+def nearest_to_pixels(image: Pixels, centers: _Doubles, labels: _Int32s, workers: int) -> None: ...
 def mean_shift_filter(
     image: Pixels, options: dict[str, Any], modes: _Floats, workers: int
 ) -> None: ...

@@ -54,6 +54,13 @@ class CheckedImage(NamedTuple):
         """The spacing in pixels of the finest axis."""
         return tuple(step / min(self.spacing) for step in self.spacing)
 
+    def part(self, where: tuple[slice, ...]) -> CheckedImage:
+        spacing = tuple(
+            step * (span.step or 1) for step, span in zip(self.spacing, where, strict=True)
+        )
+        mask = None if self.mask is None else self.mask[where]
+        return self._replace(pixels=self.pixels[where], spacing=spacing, mask=mask)
+
     def in_callers_layout(self, values: Array) -> Array:
         """View ``(*shape, channels)`` values with the axes that the caller's image had."""
         return (

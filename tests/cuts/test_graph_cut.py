@@ -178,12 +178,13 @@ def test_bad_seeds(seeds, change, message):
         fs.graph_cut(TWINS, change(seeds))
 
 
-def test_scribbled_photographs(public_data):
+@pytest.mark.parametrize(("model", "least"), [("histogram", 0.82), ("mixture", 0.79)])
+def test_scribbled_photographs(public_data, model, least):
     scores = [
-        data.intersection_over_union(fs.graph_cut(image, seeds) == 1, truth)
+        data.intersection_over_union(fs.graph_cut(image, seeds, model=model) == 1, truth)
         for image, seeds, truth in data.scribbled_photographs(public_data)
     ]
-    assert np.mean(scores) >= 0.82
+    assert np.mean(scores) >= least
 
 
 def test_a_few_strokes_cut_out_the_aorta(public_data):

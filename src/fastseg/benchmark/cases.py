@@ -16,6 +16,8 @@ from fastseg.benchmark import workloads
 from fastseg.benchmark.scene import Photo, resized
 
 CANNY_THRESHOLDS = {"low": 3.0, "high": 7.0}  # For values from 0 to 255.
+CLUSTER_ITERATIONS = 20
+BANDWIDTH = 25
 
 
 class Job(NamedTuple):
@@ -97,6 +99,33 @@ def _tones(strength: float, **options: Any) -> Callable[[Photo], workloads.GridP
     return functools.partial(workloads.two_tones, strength=strength, **options)
 
 
+def _lloyd(problem: workloads.ClusterProblem, workers: int | None) -> fs.KMeans:
+    image, start = problem
+    options: Any = {"max_iter": CLUSTER_ITERATIONS, "tol": 0, "channel_axis": -1}
+    return fs.kmeans(image, len(start), init=start, workers=workers, **options)
+
+
+def _em(problem: workloads.ClusterProblem, workers: int | None) -> fs.GaussianMixture:
+    image, start = problem
+    return fs.gaussian_mixture(
+        image, len(start), init=start, max_iter=CLUSTER_ITERATIONS, tol=0, workers=workers
+    )
+
+
+def _clusters(
+    k: int, convert: Callable[[Photo], Any] = np.asarray
+) -> Callable[[Photo], workloads.ClusterProblem]:
+    return lambda photo: workloads.with_start(convert(photo), k)
+
+
+def _texture(photo: Photo) -> Any:
+    return np.ascontiguousarray(fs.pixel_features(photo, color=None, texture=1, texture_scale=2))
+
+
+def _superpixels(image: Any, workers: int | None) -> Any:
+    return fs.slic(image, workloads.superpixel_count(image), workers=workers)
+
+
 CASES = (
     Case("canny", workloads.grey, _canny),
     Case("canny/auto", workloads.grey, fs.canny),
@@ -129,11 +158,28 @@ CASES = (
         0.25,
     ),
     Case("graph_cut", lambda photo: (photo, workloads.strokes(photo)), _spread(fs.graph_cut), 2),
+    Case("grabcut", lambda photo: (photo, workloads.box(photo)), _spread(fs.grabcut)),
     Case("graph_cut/correction", lambda photo: photo, Correction, 2, stateful=True),
     Case(
         "mean_shift_filter", lambda photo: (photo, 8, 16), _spread(fs.mean_shift_filter, max_iter=5)
     ),
     Case("mean_shift_segment", lambda photo: photo, fs.mean_shift_segment),
+    Case("pixel_features", lambda photo: (photo,), _spread(fs.pixel_features, texture=1), 2),
+    Case("kmeans/8", _clusters(8), _lloyd),
+    Case("kmeans/64", _clusters(64), _lloyd),
+    Case("kmeans/uint16", _clusters(8, workloads.sixteen_bits), _lloyd),
+    Case("kmeans/features", _clusters(32, _texture), _lloyd, 2),
+    Case("gaussian_mixture", _clusters(5), _em),
+    Case("gaussian_mixture/uint16", _clusters(5, workloads.sixteen_bits), _em, 2),
+    Case("mean_shift", lambda photo: (photo, BANDWIDTH), _spread(fs.mean_shift)),
+    Case(
+        "mean_shift/uint16",
+        lambda photo: (workloads.sixteen_bits(photo), 256 * BANDWIDTH),
+        _spread(fs.mean_shift),
+        2,
+    ),
+    Case("slic", lambda photo: photo, _superpixels),
+    Case("slic/float32", lambda photo: photo / np.float32(255), _superpixels),
     Case("region_graph", lambda photo: (photo, workloads.squares(photo)), _spread(fs.region_graph)),
     Case("distance_field/fstar", _costs, _field("fstar")),
     Case(

@@ -37,6 +37,11 @@ class EnergyProblem(NamedTuple):
     weights: ByOffset
 
 
+class ClusterProblem(NamedTuple):
+    image: NDArray[Any]
+    start: NDArray[np.float32]  # The first centres.
+
+
 def grey(photo: Photo) -> NDArray[np.uint8]:
     red, green, blue = (photo[..., c].astype(np.uint16) for c in range(3))
     return np.asarray((77 * red + 150 * green + 29 * blue + 128) >> 8, np.uint8)
@@ -150,3 +155,27 @@ def squares(photo: Photo) -> NDArray[np.int32]:
     """About 400 square regions."""
     rows, columns = np.ogrid[: photo.shape[0], : photo.shape[1]]
     return np.asarray(rows * 20 // rows.size * 20 + columns * 20 // columns.size, np.int32)
+
+
+def box(photo: Photo) -> tuple[int, int, int, int]:
+    """The middle two thirds of each side."""
+    rows, columns = photo.shape[:2]
+    return rows // 6, columns // 6, rows - rows // 6, columns - columns // 6
+
+
+def superpixel_count(image: NDArray[Any]) -> int:
+    return max(1, int(image.shape[0] * image.shape[1]) // 400)
+
+
+def sixteen_bits(photo: Photo) -> NDArray[np.uint16]:
+    """With random low bytes, so that hardly two pixels are equal."""
+    return photo * np.uint16(256) + np.random.default_rng(0).integers(
+        256, size=photo.shape, dtype=np.uint16
+    )
+
+
+def with_start(image: NDArray[Any], k: int) -> ClusterProblem:
+    """The centres start at random pixels, a little off so that no two are equal."""
+    rng, points = np.random.default_rng(0), image.reshape(-1, image.shape[-1])
+    start = points[rng.integers(len(points), size=k)] + rng.uniform(-0.5, 0.5, (k, image.shape[-1]))
+    return ClusterProblem(image, start.astype(np.float32))

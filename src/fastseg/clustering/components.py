@@ -16,8 +16,8 @@ from fastseg.clustering.points import Doubles, Points
 Covariance: TypeAlias = Literal["full", "diag", "spherical"]
 
 # The least share of a variance that no other channel explains. With it, the Cholesky factor always
-# exists, and whitening in float32 keeps two digits.
-LEAST_VARIANCE_SHARE = 1e-10
+# exists, and whitening in float32 is still good to a few percent of a deviation.
+_LEAST_VARIANCE_SHARE = 2e-11
 _LEAST_WEIGHT = 1e-30
 
 _lower_triangle = functools.cache(np.tril_indices)
@@ -31,7 +31,9 @@ class Components:
     kind: Covariance
 
     @classmethod
-    def around(cls, centers: Doubles, points: Points, kind: Covariance, floor: Doubles) -> Components:
+    def around(
+        cls, centers: Doubles, points: Points, kind: Covariance, floor: Doubles
+    ) -> Components:
         """A component for the points that are nearest to each centre."""
         k, channels = centers.shape
         round_ones = np.tile(np.eye(channels), (k, 1, 1))
@@ -73,7 +75,8 @@ class Components:
         )
         roots = self._factors @ _square_roots(scatter, self.kind)
         covariances = roots @ roots.swapaxes(1, 2)
-        variances = covariances[:, diagonal, diagonal] * (1 + LEAST_VARIANCE_SHARE) + floor
+        variances = covariances[:, diagonal, diagonal]
+        variances += np.maximum(floor, _LEAST_VARIANCE_SHARE * variances)
         if self.kind == "spherical":
             variances = variances.mean(axis=1, keepdims=True)
         covariances[:, diagonal, diagonal] = variances

@@ -15,7 +15,7 @@ from fastseg._arguments import Progress, choice, integer, listener, number
 from fastseg._arrays import Array, Shape
 from fastseg._config import require_memory, resolve_workers
 from fastseg._inputs import ChannelAxis, ImageLike, SpacingLike, as_image
-from fastseg.clustering.components import LEAST_VARIANCE_SHARE, Components, Covariance
+from fastseg.clustering.components import Components, Covariance
 from fastseg.clustering.kmeans import better, lloyd, settled_starts
 from fastseg.clustering.points import (
     Dataset,
@@ -31,6 +31,7 @@ from fastseg.clustering.points import (
 from fastseg.filters.row_loader import sample_indices
 
 _MAX_COMPONENTS = 4096
+_FLOOR_SHARE = 1e-10  # For 8-bit pictures, about the 1e-6 of scikit-learn.
 # In the kernels' units. Whitened values then stay within what float32 can square.
 _VARIANCE_LIMITS = (2.0**-60, 2.0**120)
 
@@ -158,7 +159,7 @@ def _default_floor(points: Points, units: Units) -> Doubles:
     typical = 4 * np.sort(squares, axis=0)[rank, np.arange(len(rank))]
     variance = np.minimum(points.moments.variance, np.where(typical > 0, typical, np.inf))
     of_constant = variance.max() or min(units.scale, 2.0**24) ** 2
-    return LEAST_VARIANCE_SHARE * np.where(variance > 0, variance, of_constant)
+    return _FLOOR_SHARE * np.where(variance > 0, variance, of_constant)
 
 
 def _as_counts(k: int | Iterable[int]) -> list[int]:
@@ -223,7 +224,7 @@ def gaussian_mixture(
 
     Examples
     --------
-    >>> mixture = fs.gaussian_mixture([[10, 12, 50, 54]], 2, init=[0, 100])
+    >>> mixture = fs.gaussian_mixture([[10, 12, 50, 54]], 2, init=[0, 60])
     >>> mixture.means[:, 0].round(3), mixture.covariances[:, 0, 0].round(3)
     (array([11., 52.]), array([1., 4.]))
     """
@@ -251,7 +252,9 @@ def gaussian_mixture(
         if isinstance(init, GaussianMixture):
             return init._in_units(units, kind)
         if given is not None:
-            return Components.around(lloyd(points, units.inward(given), 0).centers, points, kind, floor)
+            return Components.around(
+                lloyd(points, units.inward(given), 0).centers, points, kind, floor
+            )
         best = functools.reduce(better, settled_starts(points, count, generator))
         return Components.around(lloyd(points, best.centers).centers, points, kind, floor)
 
@@ -259,7 +262,12 @@ def gaussian_mixture(
         report = progress and (lambda done, likelihood: progress(done, likelihood + log_scale))
         found, likelihood, done = start(count).fit(points, floor, max_iter, tol, report)
         likelihood += log_scale
-        return found.parameter_count() * math.log(size) - 2 * size * likelihood, found, likelihood, done
+        return (
+            found.parameter_count() * math.log(size) - 2 * size * likelihood,
+            found,
+            likelihood,
+            done,
+        )
 
     bic, best, likelihood, iterations = min(map(fit, counts), key=lambda fitted: fitted[0])
     labels = points.new_labels()

@@ -108,7 +108,7 @@ def lloyd(
     return Partition(inertia, iterations, centers, labels)
 
 
-def _draw_centers(sample: Table, k: int, start: Start, rng: np.random.Generator) -> Doubles:
+def draw_centers(sample: Table, k: int, start: Start, rng: np.random.Generator) -> Doubles:
     values, weights = sample
     assert weights is not None
     if start == "random":
@@ -129,7 +129,7 @@ def settled_starts(
     sample = points.sample(max(_SAMPLE_SIZE, _SAMPLE_PER_CLUSTER * k), rng)
     sampled = sample.as_points(points.workers)
     for _ in range(n):
-        draws = [_draw_centers(sample, k, start, rng) for _ in range(min(4, 1 + _FEW_CLUSTERS // k))]
+        draws = [draw_centers(sample, k, start, rng) for _ in range(min(4, 1 + _FEW_CLUSTERS // k))]
         found = functools.reduce(better, (lloyd(sampled, centers) for centers in draws))
         # If the sample has too few values, the rule for empty clusters places the other centres.
         yield found._replace(centers=np.resize(found.centers, (k, found.centers.shape[1])))
@@ -185,7 +185,7 @@ def kmeans(
 
     Examples
     --------
-    >>> found = fs.kmeans([[10, 12, 50, 54]], 2, init=[0, 100])
+    >>> found = fs.kmeans([[10, 12, 50, 54]], 2, init=[0, 60])
     >>> found.labels, found.centers[:, 0], found.inertia
     (array([[0, 0, 1, 1]], dtype=int32), array([11., 52.]), 10.0)
     """

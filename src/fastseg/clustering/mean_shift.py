@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from dataclasses import dataclass
 from typing import Any, Literal, NamedTuple
 
@@ -13,6 +14,7 @@ from fastseg._arguments import Progress, choice, integer, listener, number
 from fastseg._config import resolve_workers
 from fastseg._inputs import INT32_MAX, ChannelAxis, ImageLike, SpacingLike, as_image
 from fastseg.clustering.points import Dataset, Doubles, Floats, Labels, Points, Table
+from fastseg.filters.statistics import quantile
 
 _SAMPLE_SIZE = 8192
 # In bandwidths: the radius of the tessellation's cells, and how near two windows travel as one.
@@ -20,7 +22,7 @@ _CELL, _MEETING = 0.2, 0.08
 # With more points than this to a cell, the windows first climb among the cells' centroids. They
 # are then near their modes, and may meet from farther apart.
 _CROWD, _LAST_MEETING = 8, 0.25
-_BANDWIDTH_PROBES, _BANDWIDTH_SAMPLE, _NEIGHBOR_SHARE = 128, 512, 0.15
+_BANDWIDTH_SAMPLE, _SPREAD_SHARE, _NEIGHBOR_SHARE = 512, 0.4, 0.05
 _DEVIATION_OVER_RADIUS = 0.5  # Of a Gaussian and a flat kernel that smooth about as much.
 
 
@@ -57,21 +59,21 @@ class _Groups(NamedTuple):
         return cls(np.flatnonzero(leads).astype(np.int32), numbers[leaders])
 
 
-def _estimate_bandwidth(sample: Table, rng: np.random.Generator) -> float:
-    """The mean radius around a point that holds a share of those that differ from it."""
-    assert sample.weights is not None
-    running = np.cumsum(sample.weights, dtype=np.float64)
-    places = (np.arange(_BANDWIDTH_SAMPLE) + rng.random()) * (running[-1] / _BANDWIDTH_SAMPLE)
-    others = sample.values[np.searchsorted(running[:-1], places)]
-    probes = others[:: _BANDWIDTH_SAMPLE // _BANDWIDTH_PROBES]
-    squares = np.zeros((len(probes), len(others)), np.float32)
-    for probe, other in zip(probes.T, others.T, strict=True):
-        squares += np.square(probe[:, None] - other)
-    squares.sort(axis=1)
-    equal = np.count_nonzero(squares == 0, axis=1)
-    ranks = np.minimum(equal + _NEIGHBOR_SHARE * (len(others) - equal), len(others) - 1)
-    radii = np.sqrt(squares[np.arange(len(probes)), ranks.astype(int)])
-    return float(np.median(radii))
+def _estimate_bandwidth(sample: Table) -> float:
+    """A share of the points' spread; with many channels, enough to reach some neighbours."""
+    values, weights = sample.values.astype(np.float64), np.asarray(sample.weights, np.float64)
+    running = np.cumsum(weights)
+    places = (np.arange(_BANDWIDTH_SAMPLE) + 0.5) * (running[-1] / _BANDWIDTH_SAMPLE)
+    typical = values[np.searchsorted(running[:-1], places)]
+    squares = np.square(typical - np.median(typical, axis=0)).sum(axis=1)
+    if not squares.any():  # Nearly all points are equal.
+        return _SPREAD_SHARE * quantile(
+            np.unique(np.linalg.norm(values - typical[0], axis=1))[1:], 0.5
+        )
+    inliers = typical[squares <= quantile(squares[squares > 0], 0.98)]
+    apart = np.linalg.norm(typical[:: _BANDWIDTH_SAMPLE // 32, None] - typical[::2], axis=-1)
+    reach = np.sort(apart, axis=1)[:, int(_NEIGHBOR_SHARE * apart.shape[1])]
+    return max(_SPREAD_SHARE * math.sqrt(inliers.var(axis=0).sum()), quantile(reach, 0.8))
 
 
 def _nearest(points: Points, centers: Floats) -> tuple[Labels, Floats, Table]:
@@ -89,7 +91,11 @@ def _nearest(points: Points, centers: Floats) -> tuple[Labels, Floats, Table]:
 def _tessellate(points: Points, sample: Table, bandwidth: float) -> tuple[Floats, Labels, Table]:
     """Return a start for each cell, each point's cell, and the cells' centroids."""
     starts = sample.values[_Groups.of(sample.values, _CELL * bandwidth).leaders]
-    cells, squares, centroids = _nearest(points, starts)
+    # Whole numbers often lie midway between two starts. A nudge keeps rounding from choosing.
+    nudges = np.sin(np.arange(starts.size, dtype=np.float32)).reshape(starts.shape)
+    cells, squares, centroids = _nearest(
+        points, starts + nudges * (0.01 * _CELL * bandwidth / math.sqrt(starts.shape[1]))
+    )
     strays = np.flatnonzero(squares > bandwidth**2)  # The sample has missed these.
     if len(strays):
         values = points.take(strays).values
@@ -169,7 +175,7 @@ def mean_shift(
         Or an (N, D) table, with ``channel_axis=-1``.
     bandwidth : float, optional
         The flat kernel's radius, or the Gaussian's deviation, in the image's units. Larger gives
-        fewer clusters. By default, the typical radius that holds 15% of the points, or half of it.
+        fewer clusters. By default 0.4 of the values' deviation over all channels, or half of that.
     kernel : {"flat", "gaussian"}
     starts : {"tessellation", "all"}
         One window for each cell of nearby points, which approximates the basins' borders; or one
@@ -208,7 +214,7 @@ def mean_shift(
     points, units, _, _ = Dataset.of(checked, sample_weight, resolve_workers(workers))
     sample = points.sample(_SAMPLE_SIZE, generator)
     if bandwidth is None:
-        radius = _estimate_bandwidth(sample, generator) or float(np.ptp(sample.values)) / 4 or 1.0
+        radius = _estimate_bandwidth(sample) or units.scale
         bandwidth = radius * (_DEVIATION_OVER_RADIUS if gaussian else 1) / units.scale
     width = min(bandwidth * units.scale, 1e18)
 

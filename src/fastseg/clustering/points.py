@@ -75,7 +75,9 @@ def _find_lattice(image: CheckedImage, loaded: LoadedImage, workers: int) -> _La
         return _NO_LATTICE
     low, high = ((end - loaded.offset) * loaded.unit for end in finite_range(image, workers))
     steps = round((high - low) / gap)
-    return (low, (high - low) / steps, steps.bit_length()) if 0 < steps < 2**most_bits else _NO_LATTICE
+    return (
+        (low, (high - low) / steps, steps.bit_length()) if 0 < steps < 2**most_bits else _NO_LATTICE
+    )
 
 
 def _as_weights(sample_weight: ArrayLike, image: CheckedImage) -> tuple[Floats, float]:
@@ -111,7 +113,7 @@ class Table(NamedTuple):
 
     def as_points(self, workers: int) -> Points:
         rows = CheckedImage(self.values, True, -1, (1.0,), None)
-        return Points(rows, LoadedImage.unscaled(rows), self.weights, workers)
+        return Points(rows, LoadedImage(rows), self.weights, workers)
 
 
 class Points:

@@ -18,7 +18,10 @@ from fastseg.filters.statistics import Sample, quantile
 
 # Energies are built as int32, in this many steps to a nat.
 STEPS_PER_NAT = 64
-_MAX_SMOOTHNESS = 50_000
+BYTES_PER_PIXEL = 80  # At the least, for a cut with these weights.
+MAX_SMOOTHNESS = 50_000
+# More than a pixel's edges, at the greatest smoothness, and its regional costs can offer.
+HARD = 2**29
 _DEFAULT_NEIGHBORS = {2: 8, 3: 6}
 
 
@@ -47,7 +50,7 @@ class Contrast(NamedTuple):
         ndim = len(image.shape)
         count = _DEFAULT_NEIGHBORS[ndim] if neighbors is None else neighbors
         count = int(choice(f"neighbors in {ndim}-D", count, NEIGHBORHOODS[ndim]))
-        strength = STEPS_PER_NAT * number("smoothness", smoothness, maximum=_MAX_SMOOTHNESS)
+        strength = STEPS_PER_NAT * number("smoothness", smoothness, maximum=MAX_SMOOTHNESS)
         weights = np.empty((count // 2, *image.shape), np.int32)
         steepness = np.empty(image.shape, np.float32)
         rows = weights.reshape(count // 2, -1)

@@ -126,7 +126,7 @@ class FlowNetwork:
 
         def selected_values(name: str, values: ArrayLike) -> Array:
             if np.shape(values) == shape != nodes.shape:
-                return as_capacities(name, values, shape).flat[nodes.ravel()]
+                return as_capacities(name, values, shape).take(nodes.ravel())
             return as_capacities(name, values, nodes.shape).ravel()
 
         source, sink = selected_values("source", source), selected_values("sink", sink)
@@ -180,16 +180,17 @@ class FlowNetwork:
         self._ceiling = self._safe_ceiling()
         rounding, self._rounding = self._rounding, self._choose_rounding()
         wide = np.float64 if self._terminals.is_float else np.int64
-        self._source = self._source.astype(wide, copy=False)
-        self._sink = self._sink.astype(wide, copy=False)
-        changed = np.unique(nodes)
+        self._source = self._source.astype(wide, "C", copy=False)
+        self._sink = self._sink.astype(wide, "C", copy=False)
+        changed = nodes if (nodes[1:] > nodes[:-1]).all() else np.unique(nodes)
 
         def net_capacities() -> Array:
             with np.errstate(invalid="ignore"):
-                return np.subtract(self._source.flat[changed], self._sink.flat[changed])
+                return np.subtract(self._source.take(changed), self._sink.take(changed))
 
         before = net_capacities()
-        self._source.flat[nodes], self._sink.flat[nodes] = source, sink
+        self._source.put(nodes, source)
+        self._sink.put(nodes, sink)
         if network and changed.size and rounding[1:] == self._rounding[1:]:
             numbers, after = self._arcs.node_numbers(changed), net_capacities()
             network.change_terminals(numbers, core_array(before), core_array(after), self._rounding)

@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 import threading
 from collections.abc import Collection, Mapping
-from typing import Literal, TypeAlias
+from typing import Any, Literal, TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -21,9 +21,10 @@ from fastseg._inputs import (
     as_labels,
     require_int32_pixels,
 )
-from fastseg.cuts.contrast import STEPS_PER_NAT, Contrast
+from fastseg.cuts.contrast import BYTES_PER_PIXEL, STEPS_PER_NAT, Contrast
 from fastseg.cuts.distance_prior import DEFAULT_PRIOR, distance_prior
 from fastseg.cuts.labelers import PixelLabeler, SuperpixelLabeler
+from fastseg.cuts.mixture_model import MixtureModel
 from fastseg.cuts.regional import Costs, HistogramModel, expected_value_costs
 from fastseg.cuts.seeds import Seeds
 from fastseg.filters.row_loader import Color, load_colors, sample_indices
@@ -31,12 +32,12 @@ from fastseg.filters.statistics import Sample
 from fastseg.labels.components import keep_anchored_pieces
 from fastseg.labels.region_graph import number_regions
 
-Model: TypeAlias = Literal["histogram"] | Mapping[int, ArrayLike]
+Model: TypeAlias = Literal["histogram", "mixture"] | Mapping[int, ArrayLike]
 Connected: TypeAlias = bool | int | Collection[int]
 
 _SMOOTHNESS = {2: 50.0, 3: 3.0}
+_COMPONENTS = 10
 _REFITS = 1
-_BYTES_PER_PIXEL = 80  # At the least.
 _REFIT_SAMPLE = 1 << 17
 
 
@@ -71,10 +72,13 @@ class InteractiveCut:
         channel_axis: ChannelAxis = "auto",
         spacing: SpacingLike = None,
         mask: ArrayLike | None = None,
+        rng: Any = 0,
         workers: int | None = None,
     ) -> None:
         self._model = (
-            model if isinstance(model, Mapping) else choice("model", model, ("histogram",))
+            model
+            if isinstance(model, Mapping)
+            else choice("model", model, ("histogram", "mixture"))
         )
         self._prior = number("prior", prior, maximum=1000)
         self._refits = integer("refits", refits, minimum=0, maximum=100)
@@ -83,10 +87,11 @@ class InteractiveCut:
         )
         if self._connected.size and self._connected.dtype.kind not in "biu":
             raise TypeError(f"connected must be True, False or some labels, not {connected!r}")
+        self._seed = int(np.random.default_rng(rng).integers(2**63))  # Each fit draws alike.
         self._workers = workers = resolve_workers(workers)
         checked = as_image(image, channel_axis, spacing, mask)
         require_int32_pixels(checked.shape)
-        require_memory(_BYTES_PER_PIXEL * math.prod(checked.shape))
+        require_memory(BYTES_PER_PIXEL * math.prod(checked.shape))
         self._regions = None
         if superpixels is not None:
             regions = as_labels("superpixels", superpixels, checked.shape, missing=-1)
@@ -139,12 +144,18 @@ class InteractiveCut:
 
     def _fit(self, seeds: Seeds) -> PixelLabeler | SuperpixelLabeler:
         image, workers = self._image, self._workers
-        histograms = None
+        learnt: HistogramModel | MixtureModel | None = None
         if isinstance(self._model, Mapping):
             colors = expected_value_costs(image, self._model, seeds)
         else:
-            histograms = HistogramModel(image, self._loaded, self._sample, seeds, workers)
-            colors = histograms.costs()
+            if self._model == "histogram":
+                learnt = HistogramModel(image, self._loaded, self._sample, seeds, workers)
+            else:
+                members, rng = seeds.by_class(), np.random.default_rng(self._seed)
+                learnt = MixtureModel(
+                    self._loaded, self._sample, members, _COMPONENTS, rng, workers
+                )
+            colors = learnt.costs()
         prior: Costs | float = 0.0
         if self._prior:
             prior = distance_prior(image, self._contrast.steepness, colors, seeds, workers)
@@ -157,11 +168,11 @@ class InteractiveCut:
                 return PixelLabeler(steps, self._contrast.weights, image.shape, image.mask, workers)
             return SuperpixelLabeler(steps, self._contrast.weights, self._regions, workers)
 
-        if histograms:
+        if learnt:
             pixels = sample_indices(colors.shape[1], image.mask, _REFIT_SAMPLE)
             for _ in range(self._refits):
                 classes = labeler(colors).classes(seeds, again=False).reshape(-1)
-                colors = histograms.costs(Seeds(seeds.values, pixels, classes[pixels]).by_class())
+                colors = learnt.costs(Seeds(seeds.values, pixels, classes[pixels]).by_class())
         return labeler(colors)
 
 
@@ -181,6 +192,7 @@ def graph_cut(
     channel_axis: ChannelAxis = "auto",
     spacing: SpacingLike = None,
     mask: ArrayLike | None = None,
+    rng: Any = 0,
     workers: int | None = None,
 ) -> NDArray[np.int32]:
     """Label every pixel of an image or a volume from a few strokes.
@@ -196,12 +208,13 @@ def graph_cut(
         0 where unknown, and from 2 to 256 different positive labels.
     smoothness : float, optional
         The cost, in nats, of parting two equal neighbours: 50 in an image and 3 in a volume.
-    model : "histogram" or mapping
-        Colour histograms of the seeds, or each label's expected value, as in ``{1: 200, 2: 40}``.
+    model : {"histogram", "mixture"} or mapping
+        Colour histograms or Gaussian mixtures of the seeds, or each label's expected value, as in
+        ``{1: 200, 2: 40}``.
     prior : float
         The weight of the cost for distance. With 0, only colour and edges count.
     refits : int
-        How often the histograms are learnt again from the result. Each takes another cut.
+        How often the colours are learnt again from the result. Each takes another cut.
     connected : bool, or one or more labels
         Keep only the pieces that hold a seed, for all labels or for these. The others join a
         neighbour, or get 0 if the mask leaves them none.
@@ -209,7 +222,7 @@ def graph_cut(
         Regions to label as wholes. One with seeds of two labels is cut by its pixels.
     neighbors : int, optional
         4 or 8 (default) in an image; 6 (default), 18 or 26 in a volume.
-    color, value_range, channel_axis, spacing, mask, workers
+    color, value_range, channel_axis, spacing, mask, rng, workers
         See docs/conventions.md.
 
     Returns
@@ -241,6 +254,7 @@ def graph_cut(
         channel_axis=channel_axis,
         spacing=spacing,
         mask=mask,
+        rng=rng,
         workers=workers,
     )
     return cut._cut(seeds, refit=True, again=False)

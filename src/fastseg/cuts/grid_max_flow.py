@@ -76,6 +76,8 @@ class _GridArcs(Arcs):
         )
 
     def node_numbers(self, flat_indices: NDArray[np.int64]) -> NDArray[np.int64]:
+        if self._order == sorted(self._order):
+            return flat_indices
         points = np.unravel_index(flat_indices, self._shape)
         return np.asarray(
             np.ravel_multi_index([points[a] for a in self._order], self._turned_shape)

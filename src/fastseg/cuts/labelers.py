@@ -6,13 +6,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fastseg._arrays import Array, Mask, Shape
+from fastseg.cuts.contrast import HARD
 from fastseg.cuts.grid_max_flow import GridFlow, grid_max_flow
 from fastseg.cuts.minimize_energy import minimize_energy
 from fastseg.cuts.offsets import Offset, opposite, tails
 from fastseg.cuts.seeds import Seeds
-
-# More than a pixel's edges, at the greatest smoothness, and its regional costs can offer.
-_HARD = 2**29
 
 
 class PixelLabeler:
@@ -37,7 +35,7 @@ class PixelLabeler:
         if len(self._costs) == 2:
             return np.logical_not(self._first_class(seeds, again)).astype(np.int32)
         unary = self._costs.copy()
-        unary[:, seeds.pixels] = _HARD
+        unary[:, seeds.pixels] = HARD
         unary[seeds.classes, seeds.pixels] = 0
         if self._last is not None:
             self._last.reshape(-1)[seeds.pixels] = seeds.classes
@@ -74,7 +72,7 @@ class PixelLabeler:
     def _terminals(self, ties: NDArray[np.int8], pixels: Array | slice) -> tuple[Array, Array]:
         """Being cut from the source costs what the second class does, and the reverse."""
         sink, source = self._costs[:, pixels].copy()
-        source[ties[pixels] == 1] = sink[ties[pixels] == -1] = _HARD
+        source[ties[pixels] == 1] = sink[ties[pixels] == -1] = HARD
         return source, sink
 
 

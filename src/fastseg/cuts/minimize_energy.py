@@ -8,7 +8,7 @@ from typing import Any, Literal, TypeAlias, get_args
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from fastseg._arguments import Progress, listener, choice, integer
+from fastseg._arguments import Progress, choice, integer, listener
 from fastseg._arrays import Array, as_array
 from fastseg._config import resolve_workers
 from fastseg.cuts.binary_energy import cut_two_labels, submodular_pairs

@@ -60,7 +60,7 @@ class HistogramModel:
         spans = np.maximum(highest - lowest, max(np.max(highest - lowest) / 4, 1e-12))
         widths = (spans / (_BINS - 1)).astype(np.float32)
         # A few seeds in a noisy image stand for all the colours within the noise.
-        noise = quantile(sample.contrasts, 0.5) / math.sqrt(2 * loaded.channels)
+        noise = sample.noise()
         self._blurs = [
             _blur_matrix(max(_LEAST_BLUR, _BLUR_OVER_NOISE * noise / width))
             for width in widths.tolist()

@@ -26,23 +26,40 @@ Color: TypeAlias = Literal["lab", "raw"]
 # Values are scaled to span about 2**24: their fourth powers, which the structure tensor needs,
 # then stay inside float32 with the most room below.
 _SPAN_EXPONENT = 24
-_COLOR_SPACES = ("raw", "lab", "luv")  # As the core numbers them.
+_RAW, _LAB, _LUV = range(3)  # As the core numbers them.
 SAMPLE_SIZE = 4096
 _OUTLIER_SHARE = 0.001
 
 
-class LoadedImage(NamedTuple):
+class _Reading(NamedTuple):
+    """What the core does to a pixel."""
+
+    offset: float = 0.0
+    scale: float = 1.0
+    color: int = _RAW
+    chroma: float = 1.0
+
+    def of(self, image: CheckedImage) -> _core.Pixels:
+        pixels, spacing = core_array(image.pixels, channels=True), three_axes(image.steps, 1.0)
+        return _core.Pixels(pixels, core_mask(image.mask), spacing, *self)
+
+
+class LoadedImage:
     """An image for the kernels, which see ``(value - offset) * unit``, or CIELAB on that scale."""
 
-    core: _core.Pixels
-    channels: int
-    offset: float
-    unit: float
-    is_converted: bool = False  # From sRGB, with lightness from 0 to 100.
+    def __init__(
+        self, image: CheckedImage, reading: _Reading = _Reading(), removed: float = 0.0
+    ) -> None:
+        """``removed`` has already been taken off the image's pixels."""
+        self.image, self._reading, self._removed = image, reading, removed
+        self.core, self.channels = reading.of(image), image.channels
+        self.is_converted = reading.color != _RAW  # From sRGB, with lightness from 0 to 100.
+        self.offset = removed + reading.offset
+        self.unit = reading.scale * (100 if self.is_converted else 1)
 
-    @classmethod
-    def unscaled(cls, image: CheckedImage) -> LoadedImage:
-        return cls(_for_core(image, 0.0, 1.0), image.channels, 0.0, 1.0)
+    def part(self, where: tuple[slice, ...]) -> LoadedImage:
+        """Some of the pixels, read in the same way."""
+        return LoadedImage(self.image.part(where), self._reading, self._removed)
 
     def values_at(self, indices: NDArray[np.int64]) -> NDArray[np.float32]:
         """The loaded values of the pixels with these flat indices, one row each."""
@@ -88,15 +105,6 @@ def finite_range(image: CheckedImage, workers: int) -> tuple[float, float]:
     return (found.low, found.high) if found.low <= found.high else (0.0, 0.0)
 
 
-def _for_core(
-    image: CheckedImage, offset: float, scale: float, color: str = "raw", chroma: float = 1.0
-) -> _core.Pixels:
-    spacing = three_axes(image.steps, 1.0)
-    pixels = core_array(image.pixels, channels=True)
-    space = _COLOR_SPACES.index(color)
-    return _core.Pixels(pixels, core_mask(image.mask), spacing, offset, scale, space, chroma)
-
-
 def load_values(image: CheckedImage, workers: int, beside: Array | None = None) -> LoadedImage:
     """Load the values as given, but for an offset and a power of two that keep float32 precise.
 
@@ -104,20 +112,21 @@ def load_values(image: CheckedImage, workers: int, beside: Array | None = None) 
     """
     others = () if beside is None else (float(beside.min()), float(beside.max()))
     if image.pixels.dtype.itemsize <= 2 and all(abs(end) < 2**_SPAN_EXPONENT for end in others):
-        return LoadedImage.unscaled(image)
+        return LoadedImage(image)
     ends = (*finite_range(image, workers), *others)
     low, high = min(ends), max(ends)
-    reach = max(abs(low), abs(high))
+    reach, removed = max(abs(low), abs(high)), 0.0
     if image.pixels.dtype.kind != "f" and reach >= 2**53 > high - low:
         # The loader subtracts in float64, which would already have rounded these integers.
         least = (image.pixels if image.mask is None else image.pixels[image.mask]).min()
-        moved = None if beside is None else beside - float(least)
-        loaded = load_values(image._replace(pixels=image.pixels - least), workers, moved)
-        return loaded._replace(offset=loaded.offset + float(least))
+        image, removed = image._replace(pixels=image.pixels - least), float(least)
+        ends = (*finite_range(image, workers), *(end - removed for end in others))
+        low, high = min(ends), max(ends)
+        reach = max(abs(low), abs(high))
     offset = low if high - low < reach / 2 else 0.0
     exponent = math.frexp(high - low if offset else reach)[1]
     scale = math.ldexp(1.0, min(_SPAN_EXPONENT - exponent, 1023))
-    return LoadedImage(_for_core(image, offset, scale), image.channels, offset, scale)
+    return LoadedImage(image, _Reading(offset, scale), removed)
 
 
 def _black_and_white(image: CheckedImage, low: float, high: float) -> tuple[float, float]:
@@ -136,7 +145,13 @@ def _black_and_white(image: CheckedImage, low: float, high: float) -> tuple[floa
 
 
 def load_colors(
-    image: CheckedImage, color: Color, value_range: tuple[float, float] | None, workers: int, *, chroma: float = 1.0, luv: bool = False
+    image: CheckedImage,
+    color: Color,
+    value_range: tuple[float, float] | None,
+    workers: int,
+    *,
+    chroma: float = 1.0,
+    luv: bool = False,
 ) -> LoadedImage:
     """Load an RGB image as CIELAB, with L running from black to white; any other as it is.
 
@@ -157,5 +172,4 @@ def load_colors(
         return load_values(image, workers)
     if max(high / 2 - black / 2, white / 2 - low / 2) > half_span * 2.0**42:
         raise ValueError(f"value_range {value_range} is far from the image's {(low, high)}")
-    core = _for_core(image, black, 0.5 / half_span, "luv" if luv else "lab", chroma)
-    return LoadedImage(core, image.channels, black, 50 / half_span, is_converted=True)
+    return LoadedImage(image, _Reading(black, 0.5 / half_span, _LUV if luv else _LAB, chroma))

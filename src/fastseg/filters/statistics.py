@@ -53,6 +53,10 @@ class Sample(NamedTuple):
         kept = spreads > 0
         return cls(values[kept], spreads[kept], contrasts[kept & (beside != indices)], median)
 
+    def noise(self) -> float:
+        """About the deviation of the noise in each channel."""
+        return quantile(self.contrasts, 0.5) / math.sqrt(2 * len(self.median))
+
 
 def channel_ranges(
     image: CheckedImage,
@@ -63,9 +67,19 @@ def channel_ranges(
 ) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
     """Each channel's dark and bright end, unmoved by a few outliers. One differs from its other."""
     if value_range is None and len(sample.values):
-        ordered, outliers = np.sort(sample.values, axis=0), math.ceil((len(sample.values) - 50) / 200)
-        low, high = np.minimum(ordered[outliers], sample.median), np.maximum(ordered[-1 - outliers], sample.median)
+        ordered, outliers = (
+            np.sort(sample.values, axis=0),
+            math.ceil((len(sample.values) - 50) / 200),
+        )
+        low, high = (
+            np.minimum(ordered[outliers], sample.median),
+            np.maximum(ordered[-1 - outliers], sample.median),
+        )
         if (high > low).any():
             return low.astype(np.float64), high.astype(np.float64)
-    black, white = ((end - loaded.offset) * loaded.unit for end in value_range or finite_range(image, workers))
-    return np.full(loaded.channels, float(black)), np.full(loaded.channels, float(max(white, black + 1e-9)))
+    black, white = (
+        (end - loaded.offset) * loaded.unit for end in value_range or finite_range(image, workers)
+    )
+    return np.full(loaded.channels, float(black)), np.full(
+        loaded.channels, float(max(white, black + 1e-9))
+    )

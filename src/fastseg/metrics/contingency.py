@@ -37,7 +37,9 @@ def contingencies(
     depth = np.ndim(given[0]) + 1 if is_list else np.ndim(given)
     for truth in given if depth > len(shape) else [given]:
         true, true_rows = number_regions(as_labels("truths", truth, shape, missing=-1), None)
-        raw = _core.count_overlaps(rows.ravel(), true_rows.ravel(), len(present), len(true), workers)
+        raw = _core.count_overlaps(
+            rows.ravel(), true_rows.ravel(), len(present), len(true), workers
+        )
         pairs = np.frombuffer(raw, LABEL_PAIR)
         if len(pairs) == 0:
             raise ValueError("labels and truths have no pixel in common that is valid in both")
