@@ -9,8 +9,6 @@ from typing import Any
 
 import cv2
 import faiss
-import fast_slic.avx2
-import fast_slic.neon
 import numpy as np
 import skimage.feature
 import sklearn.cluster
@@ -120,8 +118,8 @@ def _modes_agree(_: Any, ours: fs.MeanShift, theirs: np.ndarray) -> bool:
 
 
 def fast_slic_labels(image: np.ndarray, count: int) -> np.ndarray:
-    on_x86 = platform.machine() in ("x86_64", "AMD64")
-    method = fast_slic.avx2.SlicAvx2 if on_x86 else fast_slic.neon.SlicNeon
+    isa = "Avx2" if platform.machine() in ("x86_64", "AMD64") else "Neon"
+    method = getattr(importlib.import_module(f"fast_slic.{isa.lower()}"), f"Slic{isa}")
     return method(num_components=count, num_threads=_threads).iterate(image).view(np.uint16)
 
 

@@ -105,9 +105,7 @@ def score_clustering(root: Path) -> None:
         - sklearn.mixture.GaussianMixture(5, random_state=0).fit(table).score(table)
         for image, table in zip(photographs, tables, strict=True)
     ]
-    print(
-        f"| log-likelihood minus scikit-learn's, k = 5 | {np.mean(gains):+.3f} | {min(gains):+.3f} |"
-    )
+    print(f"| likelihood minus scikit-learn's, k = 5 | {np.mean(gains):+.3f} | {min(gains):+.3f} |")
     shares = [
         fs.metrics.achievable_accuracy(fs.kmeans(features, 3, rng=rng).labels, truth)
         for mosaic, truth in _texture_mosaics()

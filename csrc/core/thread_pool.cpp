@@ -22,10 +22,13 @@ using namespace std::chrono_literals;
 thread_local bool inside_task = false;
 
 // Waking a thread takes as long as a small job, so a thread stays awake for a moment first.
+// Only an idle thread yields meanwhile. Beside another library's spinning threads, one that yields
+// loses its core for milliseconds.
 template <class Condition>
-void spin_briefly(Condition&& done) {
+void spin_briefly(Condition&& done, bool is_idle = false) {
   const auto deadline = std::chrono::steady_clock::now() + 200us;
-  while (!done() && std::chrono::steady_clock::now() < deadline) std::this_thread::yield();
+  while (!done() && std::chrono::steady_clock::now() < deadline)
+    if (is_idle) std::this_thread::yield();
 }
 
 // A thread's own run of tasks. It works from the front, and idle threads take from the back. From
@@ -120,7 +123,7 @@ class Pool {
       }
       const unsigned seen = offers_;
       lock.unlock();
-      spin_briefly([&] { return offers_ != seen; });
+      spin_briefly([&] { return offers_ != seen; }, true);
       lock = lock_eagerly(mutex_);
       job_offered_.wait(lock, [&] { return offers_ != seen; });
     }

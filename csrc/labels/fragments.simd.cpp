@@ -84,6 +84,7 @@ class Absorption {
     const Index row = grid.planes > 1 ? run.line % grid.rows : run.line;
     if (run.begin > 0) consider(run.number - 1);
     if (run.end < grid.columns) consider(run.number + 1);
+    if (best >> 63 == 0) return best;  // Looking further would cost much, and gain next to nothing.
     if (row > 0) consider_line(run.line - 1);
     if (row + 1 < grid.rows) consider_line(run.line + 1);
     if (run.line >= grid.rows) consider_line(run.line - grid.rows);

@@ -57,7 +57,7 @@ class Components:
     def parameter_count(self) -> int:
         k, channels = self.means.shape
         each = {"full": channels * (channels + 1) // 2, "diag": channels, "spherical": 1}
-        return k * (1 + channels + each[self.kind]) - 1
+        return int(k * (1 + channels + each[self.kind]) - 1)
 
     def step(self, points: Points, floor: Doubles, hard: bool = False) -> tuple[Components, float]:
         """One step of EM. Returns the next components, and the mean log-likelihood of these."""

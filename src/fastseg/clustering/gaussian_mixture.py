@@ -163,7 +163,7 @@ def _default_floor(points: Points, units: Units) -> Doubles:
 
 
 def _as_counts(k: int | Iterable[int]) -> list[int]:
-    given = k if isinstance(k, Iterable) and getattr(k, "ndim", 1) else [k]
+    given: Any = k if np.iterable(k) else [k]
     counts = {integer("k", count, minimum=1, maximum=_MAX_COMPONENTS) for count in given}
     if not counts:
         raise ValueError(f"k must hold at least one number of components, not {k!r}")
@@ -228,7 +228,8 @@ def gaussian_mixture(
     >>> mixture.means[:, 0].round(3), mixture.covariances[:, 0, 0].round(3)
     (array([11., 52.]), array([1., 4.]))
     """
-    counts, kind = _as_counts(k), choice("covariance", covariance, ("full", "diag", "spherical"))
+    counts, kind = _as_counts(k), covariance
+    choice("covariance", covariance, ("full", "diag", "spherical"))
     max_iter, tol = integer("max_iter", max_iter, minimum=0), number("tol", tol)
     progress, generator = listener(progress), np.random.default_rng(rng)
     checked = as_image(image, channel_axis, spacing, mask, tables=True)

@@ -153,8 +153,8 @@ def kmeans(
 ) -> KMeans:
     """Cluster the values of pixels, or the rows of a table, around ``k`` centres.
 
-    Runs exact Lloyd iterations over all points, each in at most O(points * k * channels). The centre
-    of an empty cluster moves to the point that is farthest from its own.
+    Runs exact Lloyd iterations over all points, each in at most O(points * k * channels). The
+    centre of an empty cluster moves to the point that is farthest from its own.
 
     Parameters
     ----------

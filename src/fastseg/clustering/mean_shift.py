@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike
 
 from fastseg import _core
 from fastseg._arguments import Progress, choice, integer, listener, number
+from fastseg._arrays import Array
 from fastseg._config import resolve_workers
 from fastseg._inputs import INT32_MAX, ChannelAxis, ImageLike, SpacingLike, as_image
 from fastseg.clustering.points import Dataset, Doubles, Floats, Labels, Points, Table
@@ -76,8 +77,8 @@ def _estimate_bandwidth(sample: Table) -> float:
     return max(_SPREAD_SHARE * math.sqrt(inliers.var(axis=0).sum()), quantile(reach, 0.8))
 
 
-def _nearest(points: Points, centers: Floats) -> tuple[Labels, Floats, Table]:
-    """Each point's nearest centre and squared distance, and the centroids of the centres' points."""
+def _nearest(points: Points, centers: Array) -> tuple[Labels, Floats, Table]:
+    """Each point's nearest centre and squared distance, and the centroid of each one's points."""
     labels, squares = points.new_labels(), np.empty(points.blocks.padded_size, np.float32)
     raw = _core.nearest_to_points(
         points.blocks, centers.astype(np.float64), labels, squares, points.workers
@@ -140,7 +141,7 @@ def _climb(
 
 
 def _merge_modes(modes: Floats, densities: Doubles, bandwidth: float) -> tuple[Floats, Labels]:
-    """Keep the densest of modes within a bandwidth of each other. Returns each one's cluster too."""
+    """Keep the densest of modes within a bandwidth of each other, and give each its cluster."""
     order = np.argsort(-densities, kind="stable")[: np.count_nonzero(densities)]
     centers = modes[order[_Groups.of(modes[order], bandwidth).leaders]]
     every = Table(modes).as_points(1)

@@ -111,7 +111,7 @@ def pixel_features(
         Weight of the magnitude of the intensity's gradient. A step gives its height.
     texture : float
         Weight of 24 channels: edge, bar and spot filters at three scales. With 1, texture outweighs
-        colour; on photographs, about 0.25 balances them.
+        colour; on photographs, about 0.2 balances them.
     texture_scale : float, optional
         The sigma, in pixels, over which texture is pooled. By default 1/32 of the image's side.
     extra : array or Image, optional

@@ -148,7 +148,7 @@ class Points:
         return Table(np.ascontiguousarray(rows[:, :-1]), np.ascontiguousarray(rows[:, -1]))
 
     def sample(self, size: int, rng: np.random.Generator) -> Table:
-        """About ``size`` pixels, weighted to stand for all. Those far from the mean are favoured."""
+        """About ``size`` pixels, weighted to stand for all. Far ones are the likelier."""
         weight, mean, variance = self.moments
         spread, even = float(variance.sum()), size / weight / 2
         by_distance = min(even / spread, 1e37) if spread else 0.0

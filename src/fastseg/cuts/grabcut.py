@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from fastseg._arguments import Progress, integer, listener, number
-from fastseg._arrays import Mask
+from fastseg._arrays import Array, Mask
 from fastseg._config import require_memory, resolve_workers
 from fastseg._image import Image
 from fastseg._inputs import (
@@ -37,6 +37,10 @@ _COMPONENTS = 4
 _FIRST_SHARE = 0.4  # Of the box, which starts as the object.
 _SETTLED = 0.02  # The share of the object that may still change in the last iteration.
 _COLLAPSE, _RETRIES = 0.6, 4
+
+
+def _count(where: Array) -> int:
+    return int(np.count_nonzero(where))
 
 
 class _Cutter:
@@ -69,10 +73,10 @@ class _Cutter:
             while True:
                 network = network or GridFlow(source, sink, **self._options(view))
                 kept = network.solve().source_side & free
-                if not self._relented(np.count_nonzero(kept), np.count_nonzero(source[found])):
+                if not self._relented(_count(kept), _count(source[found])):
                     break
                 network = None
-            changed = np.count_nonzero(kept != found) / max(np.count_nonzero(found), 1)
+            changed = _count(kept != found) / max(_count(found), 1)
             found = kept
             if progress:
                 progress(done, changed)
@@ -84,7 +88,7 @@ class _Cutter:
         terminals = view.terminals(self._model)
         while True:
             found = grid_max_flow(*terminals, **self._options(view)).source_side
-            if not self._relented(np.count_nonzero(found), expected_share * found.size):
+            if not self._relented(_count(found), expected_share * found.size):
                 return found
 
     def _options(self, view: BoxView) -> dict[str, Any]:
@@ -105,7 +109,7 @@ def _examples(view: BoxView) -> list[NDArray[np.int64]]:
     """The pixels that are known to be object, and some that are probably background."""
     valid = view.valid
     background, outermost = valid & (view.ties < 0), _outermost(valid) & (view.ties <= 0)
-    if np.count_nonzero(background) < np.count_nonzero(outermost) / 4:  # There is no real ring.
+    if _count(background) < _count(outermost) / 4:  # There is no real ring.
         background |= outermost
     return [np.flatnonzero(valid & (view.ties > 0)), np.flatnonzero(background)]
 
@@ -182,8 +186,8 @@ def grabcut(
 
     References
     ----------
-    C. Rother, V. Kolmogorov and A. Blake, "GrabCut: interactive foreground extraction using iterated
-    graph cuts", 2004.
+    C. Rother, V. Kolmogorov and A. Blake, "GrabCut: interactive foreground extraction using
+    iterated graph cuts", 2004.
 
     Examples
     --------

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -55,7 +56,7 @@ class MixtureModel:
         """
         table = self._seeds[label]
         if members is not None:
-            parts = zip(table, self._examples(members, 1 - _SEED_SHARE), strict=True)
+            parts: Any = zip(table, self._examples(members, 1 - _SEED_SHARE), strict=True)
             table = Table(*map(np.concatenate, parts))
         if len(table.values) == 0:
             return

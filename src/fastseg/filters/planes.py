@@ -39,7 +39,7 @@ def smooth_inside(
         return gaussian_filter(plane, sigma, steps, workers)
     both = np.stack([np.where(mask, plane, 0), mask], dtype=np.float32)
     sums, weights = gaussian_filter(both, sigma, steps, workers)
-    return np.divide(sums, np.maximum(weights, 1e-30, out=weights), out=sums)
+    return np.asarray(np.divide(sums, np.maximum(weights, 1e-30, out=weights), out=sums))
 
 
 def enlarge(small: Planes, factors: Shape, out: Planes, workers: int) -> None:

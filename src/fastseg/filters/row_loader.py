@@ -44,11 +44,14 @@ class _Reading(NamedTuple):
         return _core.Pixels(pixels, core_mask(image.mask), spacing, *self)
 
 
+_AS_GIVEN = _Reading()
+
+
 class LoadedImage:
     """An image for the kernels, which see ``(value - offset) * unit``, or CIELAB on that scale."""
 
     def __init__(
-        self, image: CheckedImage, reading: _Reading = _Reading(), removed: float = 0.0
+        self, image: CheckedImage, reading: _Reading = _AS_GIVEN, removed: float = 0.0
     ) -> None:
         """``removed`` has already been taken off the image's pixels."""
         self.image, self._reading, self._removed = image, reading, removed

@@ -44,8 +44,8 @@ class Sample(NamedTuple):
         axes = [axis for axis in long_axes if image.spacing[axis] < 1.2 * finest]
         turn = np.arange(len(indices)) % len(axes)
         stride = np.array([math.prod(image.shape[axis + 1 :]) for axis in axes])[turn]
-        size = np.array([image.shape[axis] for axis in axes])[turn]
-        beside = np.where(indices // stride % size < size - 1, indices + stride, indices)
+        length = np.array([image.shape[axis] for axis in axes])[turn]
+        beside = np.where(indices // stride % length < length - 1, indices + stride, indices)
         if image.mask is not None:
             beside = np.where(image.mask.flat[beside], beside, indices)
         contrasts = np.linalg.norm(values.astype(np.float64) - loaded.values_at(beside), axis=1)

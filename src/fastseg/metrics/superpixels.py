@@ -33,7 +33,7 @@ def achievable_accuracy(
 
     References
     ----------
-    M.-Y. Liu, O. Tuzel, S. Ramalingam and R. Chellappa, "Entropy rate superpixel segmentation", 2011.
+    M.-Y. Liu et al., "Entropy rate superpixel segmentation", 2011.
 
     Examples
     --------
