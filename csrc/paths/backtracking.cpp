@@ -1,106 +1,185 @@
 #include "paths/backtracking.hpp"
 
 #include <algorithm>
+#include <atomic>
 #include <cmath>
 
-#include "paths/best_first.hpp"
+#include "core/thread_pool.hpp"
+#include "paths/tight_walk.hpp"
 
 namespace fastseg {
 namespace {
 
-// A breadth-first walk over tight steps: of the cheapest paths it takes one with the fewest steps,
-// and of those the shortest.
-template <class Model>
-class TreeGrower {
- public:
-  TreeGrower(Context& context, const Model& model, const double* distance, std::uint8_t* directions,
-             std::int32_t* labels)
-      : model_(model),
-        distance_(distance),
-        directions_(directions),
-        labels_(labels),
-        pacer_(context) {}
+constexpr std::int32_t kUnknownSource = -2;
 
-  // Outward from a source, or inward from a goal until the walk meets `stop`.
-  template <bool Outward>
-  void grow(Index root, std::int32_t label, Index stop) {
-    if (directions_[root] != kUnreached) return;
-    directions_[root] = kRoot;
-    for (next_ = {{model_.grid.point(root), root, 0}}; !next_.empty();) {
-      level_.swap(next_);
-      next_.clear();
-      for (const Entry& entry : level_)
-        directions_[entry.index] &= ~kPending, labels_[entry.index] = label;
-      if (!Outward && directions_[stop] != kUnreached) return;
-      for (const Entry& entry : level_) extend<Outward>(entry);
+template <class Model>
+class FieldTracer {
+ public:
+  FieldTracer(Context& context, const Model& model, const double* distance, bool bottleneck,
+              std::uint8_t* directions, std::int32_t* nearest)
+      : context_(context),
+        model_(model),
+        distance_(distance),
+        bottleneck_(bottleneck),
+        directions_(directions),
+        nearest_(nearest) {}
+
+  // Gives directions to the pixels that lie level with those that already have one.
+  void cross_free_ground(const std::vector<Index>& shores) const {
+    TightWalk walk(context_, model_, directions_);
+    for (const Index pixel : shores) walk.start_at(pixel);
+    const auto wanted = [&](Index from, Index to, double step) {
+      return directions_[to] == kUnreached && is_tight(from, to, step);
+    };
+    while (!walk.template advance<false>(wanted).empty()) {
+    }
+  }
+
+  // Threads that meet on a path write the same source to it.
+  void follow_to_sources() const {
+    const auto source_of = [&](Index i) { return std::atomic_ref(nearest_[i]); };
+    const auto next = [&](Index i) { return i + model_.offsets[directions_[i] - 1]; };
+    parallel_runs(context_, model_.grid.size(), [&](Index begin, Index end) {
+      for (Index first = begin; first < end; ++first) {
+        Index known = first;
+        std::int32_t source;
+        while ((source = source_of(known).load(std::memory_order_relaxed)) == kUnknownSource)
+          known = next(known);
+        for (Index i = first; i != known; i = next(i))
+          source_of(i).store(source, std::memory_order_relaxed);
+      }
+    });
+  }
+
+  // Gives each pixel to the first of the sources that tie for it. Such ties start at pixels for
+  // which may_be_tied(index) holds.
+  void settle_ties(auto may_be_tied) const {
+    const Tiling tiling = light_bands(model_.grid);
+    std::vector<std::vector<std::pair<std::int32_t, Index>>> parts(tiling.size());
+    parallel_for(context_, tiling.size(), [&](Index band) {
+      for_each_point(tiling[band], [&](Point p) {
+        const Index i = model_.grid.index(p);
+        if (!may_be_tied(i)) return;
+        const auto from = [&](int k) { return i + model_.offsets[k]; };
+        model_.template for_each_step<true>(
+            p, i, [&](int k, double step) { return takes(from(k), i, step); },
+            [&](int k, double) { parts[band].emplace_back(nearest_[from(k)], from(k)); });
+      });
+    });
+    std::vector<std::pair<std::int32_t, Index>> claims;
+    for (const auto& part : parts) claims.insert(claims.end(), part.begin(), part.end());
+    std::ranges::sort(claims);
+
+    TightWalk walk(context_, model_, directions_);
+    const auto wanted = [&](Index from, Index to, double step) { return takes(from, to, step); };
+    for (auto claim = claims.begin(); claim != claims.end();) {
+      const std::int32_t source = claim->first;
+      for (; claim != claims.end() && claim->first == source; ++claim)
+        if (nearest_[claim->second] == source) walk.start_at(claim->second);
+      for (bool is_growing = true; std::exchange(is_growing, false);)
+        for (const auto& taken : walk.template advance<false>(wanted))
+          nearest_[taken.index] = source, is_growing = true;
     }
   }
 
  private:
-  struct Entry {
-    Point point;
-    Index index;
-    double length;
-  };
-  // Marks the pixels of the next level, whose labels meanwhile hold their places in it.
-  static constexpr std::uint8_t kPending = 128;
-
-  template <bool Outward>
-  void extend(const Entry& from) {
-    pacer_.advance();
-    const double here = std::abs(distance_[from.index]);
-    const auto is_tight = [&](int k, double step) {
-      const double there = std::abs(distance_[from.index + model_.offsets[k]]);
-      return Outward ? (here + step <= there) & (step < kInfinity) : there + step <= here;
-    };
-    model_.for_each_step(from.point, from.index, is_tight, [&](int k, double) {
-      const Step& step = model_.steps[k];
-      const Entry to{from.point + step.offset, from.index + model_.offsets[k],
-                     from.length + step.length};
-      std::uint8_t& direction = directions_[to.index];
-      if (direction == kUnreached) {
-        labels_[to.index] = static_cast<std::int32_t>(next_.size());
-        next_.push_back(to);
-      } else if (direction & kPending && to.length < next_[labels_[to.index]].length) {
-        next_[labels_[to.index]] = to;
-      } else {
-        return;
-      }
-      direction = static_cast<std::uint8_t>(kPending | (opposite(k) + 1));
-    });
+  bool is_tight(Index from, Index to, double step) const {
+    return (extended(distance_[from], step, bottleneck_) <= distance_[to]) & (distance_[to] < kInfinity);
+  }
+  bool takes(Index from, Index to, double step) const {
+    return nearest_[from] < nearest_[to] && is_tight(from, to, step);
   }
 
+  Context& context_;
   const Model& model_;
-  const double* distance_;
-  std::uint8_t* directions_;
-  std::int32_t* labels_;
-  Pacer pacer_;
-  std::vector<Entry> level_, next_;
+  const double* const distance_;
+  const bool bottleneck_;
+  std::uint8_t* const directions_;
+  std::int32_t* const nearest_;
 };
+
+// Takes trace_downhill's flags off the codes. Returns the pixels that were beside level ground, and
+// sets a bit of `tied` for each that was tied.
+std::vector<Index> take_flags(Context& context, Index size, std::uint8_t* directions,
+                              std::vector<std::uint8_t>& tied) {
+  const Tiling tiling = light_bands({1, 1, size});
+  std::vector<std::vector<Index>> parts(tiling.size());
+  parallel_for(context, tiling.size(), [&](Index band) {
+    const Index begin = tiling[band].begin.column, count = tiling[band].extent().column;
+    std::uint8_t* __restrict codes = directions + begin;
+    std::uint8_t any = 0;
+    for (Index i = 0; i < count; ++i) any |= codes[i];
+    for (Index i = 0; i < count && any & kBesideLevel; ++i)
+      if (codes[i] & kBesideLevel) parts[band].push_back(begin + i);
+    for (Index i = 0; i < count && any & kTied && !tied.empty(); ++i)
+      tied[(begin + i) >> 3] |= codes[i] / kTied << (i & 7);
+    for (Index i = 0; i < count; ++i) codes[i] &= kRoot;
+  });
+  std::vector<Index> shores;
+  for (const auto& part : parts) shores.insert(shores.end(), part.begin(), part.end());
+  return shores;
+}
 
 }  // namespace
 
-void trace_field(Context& context, const CostMap& map, const double* distance,
+void trace_field(Context& context, const CostMap& map, const double* distance, bool bottleneck,
                  std::span<const Index> sources, std::uint8_t* directions, std::int32_t* nearest) {
-  if (sources.size() == 1 && trace_downhill(context, map, distance, directions, nearest)) {
-    directions[sources[0]] = kRoot;
-    return;
+  const Index size = map.grid.size();
+  const bool several = sources.size() > 1;
+  const std::int32_t reached = several ? kUnknownSource : 0;
+  std::vector<std::uint8_t> tied(several ? ceil_div(size, 8) : 0, bottleneck ? 0xff : 0);
+  std::vector<Index> shores;
+  if (bottleneck) {
+    std::fill_n(directions, size, kUnreached);
+    for (Index i = 0; i < size; ++i) nearest[i] = distance[i] < kInfinity ? reached : -1;
+  } else {
+    trace_downhill(context, map, distance, reached, directions, nearest);
+    shores = take_flags(context, size, directions, tied);
   }
-  std::fill_n(directions, map.grid.size(), kUnreached);
-  std::fill_n(nearest, map.grid.size(), -1);
+  for (std::int32_t source = 0; source < std::ssize(sources); ++source) {
+    if (std::exchange(directions[sources[source]], kRoot) == kRoot) continue;
+    nearest[sources[source]] = source;
+    shores.push_back(sources[source]);
+  }
   with_step_model(map, [&](const auto& model) {
-    TreeGrower grower(context, model, distance, directions, nearest);
-    // Each source takes all that it can, so ties go to the first.
-    for (std::int32_t label = 0; const Index source : sources)
-      grower.template grow<true>(source, label++, kNoGoal);
+    const FieldTracer tracer(context, model, distance, bottleneck, directions, nearest);
+    tracer.cross_free_ground(shores);
+    if (!several) return;
+    tracer.follow_to_sources();
+    tracer.settle_ties([&](Index i) { return tied[i >> 3] >> (i & 7) & 1 || directions[i] == kRoot; });
   });
 }
 
-void trace_to_goal(Context& context, const CostMap& map, const double* distance, Index start,
-                   Index goal, std::uint8_t* directions, std::int32_t* scratch) {
+Route trace_to_goal(Context& context, const CostMap& map, const double* distance, bool bottleneck,
+                    const PixelSet& sources, Index goal, std::uint8_t* directions) {
+  const Index most_listed = map.grid.size() / 64;  // Beyond that, wiping all is as quick.
+  Route route;
   with_step_model(map, [&](const auto& model) {
-    TreeGrower(context, model, distance, directions, scratch).template grow<false>(goal, 0, start);
+    // Under a bottleneck, any step that is no dearer will do.
+    const auto wanted = [&](Index to, Index from, double step) {
+      const double before = std::abs(distance[from]), after = std::abs(distance[bottleneck ? goal : to]);
+      return (directions[from] == kUnreached) & (extended(before, step, bottleneck) <= after);
+    };
+    TightWalk walk(context, model, directions);
+    walk.start_at(goal);
+    directions[goal] = kRoot;
+    std::vector<Index> marked{goal};
+    Index start = sources.contains(map.grid.point(goal), goal) ? goal : -1;
+    for (double shortest = kInfinity; start < 0;) {
+      const auto& level = walk.template advance<true>(wanted);
+      if (level.empty()) throw std::runtime_error("the costs changed during the search");
+      for (const auto& [point, index, length, direction] : level) {
+        if (std::ssize(marked) <= most_listed) marked.push_back(index);
+        if (length < shortest && sources.contains(point, index)) start = index, shortest = length;
+      }
+    }
+    route = {follow_directions(map.grid, map.neighbors, directions, start), 0};
+    for (const Index pixel : std::span(route.pixels).first(route.pixels.size() - 1))
+      route.cost = extended(route.cost, model.unguarded_cost(pixel, directions[pixel] - 1), bottleneck);
+    if (std::ssize(marked) > most_listed) std::fill_n(directions, map.grid.size(), kUnreached);
+    for (const Index pixel : marked) directions[pixel] = kUnreached;
   });
+  return route;
 }
 
 std::vector<Index> follow_directions(Grid grid, int neighbors, const std::uint8_t* directions,

@@ -29,11 +29,14 @@ class PackedPoints {
   int row_shift_, plane_shift_;
 };
 
-// A closed pixel's distance is negated, so no step improves it and it needs no flag.
-template <class Model>
-void search(Context& context, const Model model, std::span<const Index> sources, Index goal,
-            const std::optional<Heuristic>& heuristic, double* distance) {
+// A closed pixel's distance is negated, so it needs no flag, and no step improves it unless closed
+// pixels are to be reopened. `Custom` turns on all that plain A* does without.
+template <bool Custom, class Model>
+Index search(Context& context, const Model model, const PixelSet& sources, const PixelSet& goals,
+             const SearchRules rules, const std::optional<Heuristic>& heuristic, double* distance) {
   const Grid grid = model.grid;
+  const bool bottleneck = Custom && rules.bottleneck;
+  const bool is_guided = heuristic || rules.estimates;
   const PackedPoints points(grid);
   const auto point_of = [&](OpenEntry entry) {
     return points.unpack<is_volume_neighborhood(Model::kNeighbors)>(entry.node);
@@ -42,41 +45,60 @@ void search(Context& context, const Model model, std::span<const Index> sources,
     return std::signbit(distance[grid.index(point_of(entry))]);
   };
   OpenList open;
-  const auto enlist = [&](Point p, double reached) {
-    open.push(heuristic ? reached + heuristic->at<Model::kNeighbors>(p) : reached, points.pack(p));
+  bool met_goal = false;
+  const auto enlist = [&](Point p, Index i, double reached) {
+    distance[i] = reached;
+    double ahead = heuristic ? heuristic->at<Model::kNeighbors>(p) : 0;
+    if (Custom && rules.estimates) ahead = rules.weight * rules.estimates[i];
+    if (Custom) met_goal |= rules.stops_early && goals.contains(p, i);
+    if (!Custom || ahead < kInfinity) open.push(extended(reached, ahead, bottleneck), points.pack(p));
   };
-  for (const Index source : sources) enlist(grid.point(source), 0);
+  for (const Index source : sources.pixels) enlist(grid.point(source), source, 0);
 
-  double last_key = kInfinity;
-  for (Pacer pacer(context); const auto entry = open.pop(is_closed); pacer.advance()) {
-    if (std::bit_cast<double>(entry->key) > last_key) return;
+  Index expanded = 0;
+  double last_key = Custom ? kInfinity : rules.limit * (1 + 1e-9);
+  for (Pacer pacer(context); const auto entry = open.pop(is_closed); pacer.advance(), ++expanded) {
+    if (met_goal || std::bit_cast<double>(entry->key) > last_key) break;
     const Point p = point_of(*entry);
     const Index i = grid.index(p);
     const double here = distance[i];
     distance[i] = -here;
-    // Ties with the goal are still expanded: across free ground one may have fewer steps.
-    if (i == goal) last_key = here;
-    if (i == goal && heuristic) return;
+    if (goals.contains(p, i)) {
+      if (is_guided) break;
+      last_key = here;  // Ties are still expanded: across free ground one may have fewer steps.
+    }
     model.for_each_step(
-        p, i, [&](int k, double step) { return here + step < distance[i + model.offsets[k]]; },
+        p, i,
         [&](int k, double step) {
-          distance[i + model.offsets[k]] = here + step;
-          enlist(p + model.steps[k].offset, here + step);
+          const double known = distance[i + model.offsets[k]];
+          return extended(here, step, bottleneck) < (Custom ? std::abs(known) : known);
+        },
+        [&](int k, double step) {
+          if (const double reached = extended(here, step, bottleneck); reached <= rules.limit)
+            enlist(p + model.steps[k].offset, i + model.offsets[k], reached);
         });
   }
+  return expanded;
 }
 
 }  // namespace
 
-void best_first(Context& context, const CostMap& map, std::span<const Index> sources, Index goal,
-                bool use_heuristic, double* distance) {
+Index best_first(Context& context, const CostMap& map, const PixelSet& sources,
+                 const PixelSet& goals, const SearchRules& rules, double* distance) {
   std::optional<Heuristic> heuristic;
-  if (use_heuristic && goal != kNoGoal && map.least > 0)
-    heuristic.emplace(map, map.grid.point(goal));
-  with_step_model(
-      map, [&](const auto& model) { search(context, model, sources, goal, heuristic, distance); });
-  if (goal == kNoGoal)
+  // On even ground many paths tie but for rounding. Leaning toward the goal by a hair, 1.5e-11 of
+  // the path's cost at most, follows one of them and not all.
+  if (!goals.pixels.empty() && rules.weight * map.least > 0 && !rules.estimates && !rules.bottleneck)
+    heuristic.emplace(map, goals.box, rules.weight * (1 + 0x1p-36));
+  const bool is_custom = rules.bottleneck || rules.stops_early || rules.estimates || rules.weight > 1;
+  Index expanded = 0;
+  with_step_model(map, [&](const auto& model) {
+    expanded = is_custom ? search<true>(context, model, sources, goals, rules, heuristic, distance)
+                         : search<false>(context, model, sources, goals, rules, heuristic, distance);
+  });
+  if (goals.pixels.empty())
     for (Index i = 0; i < map.grid.size(); ++i) distance[i] = std::abs(distance[i]);
+  return expanded;
 }
 
 }  // namespace fastseg

@@ -2,9 +2,11 @@
 
 #include <array>
 #include <bit>
+#include <optional>
 #include <vector>
 
 #include "core/thread_pool.hpp"
+#include "paths/heuristic.hpp"
 #include "paths/tile_queue.hpp"
 
 #include "core/simd.hpp"
@@ -15,32 +17,33 @@ namespace {
 
 // Sweeping the whole array would repeat every pass everywhere. So each tile is swept until it is
 // stable, and again only if a neighbour finds a better way into it.
-template <int Neighbors>
+template <class Tile>
 class TileSweeper {
  public:
-  explicit TileSweeper(const CostMap& map) : grid_(map.grid), tile_(map) {}
+  TileSweeper(const CostMap& map, const PixelSet& goals, double limit, double* distance)
+      : grid_(map.grid), tiling_(Tile::tiling(grid_)), goals_(goals), limit_(limit), distance_(distance), tile_(map) {}
 
-  void visit(const Tiling& tiling, Point position, double* distance,
-             std::vector<TileQueue::Request>& requests) {
-    const Box box = tiling[tiling.tiles.index(position)];
-    tile_.load_tile(box, distance);
+  void visit(TileQueue::Visit& visit) {
+    const Box box = tiling_[visit.tile];
+    tile_.load_tile(box, distance_);
     for (auto& flags : due_) flags.fill(true);
-    while (sweep<kDown>() | sweep<kUp>()) {
-    }
-    for_each_row(box, [&](Point start) {
-      std::copy_n(tile_.distances() + tile_.local(start), box.extent().column,
-                  distance + grid_.index(start));
+    for (visit.passes = 1; sweep<kDown>() | sweep<kUp>();) ++visit.passes;
+    for_each_row(box, [&, limit = limit_](Point start) {
+      const double* __restrict found = tile_.distances() + tile_.local(start);
+      double* __restrict out = distance_ + grid_.index(start);
+      for (Index x = 0; x < box.extent().column; ++x) out[x] = found[x] <= limit ? found[x] : kInfinity;
     });
-    requests.clear();
-    for_each_point(tiling.around(position), [&](Point other) {
-      if (other == position) return;
-      const Box halo = tiling[tiling.tiles.index(other)] & tile_.region;
-      requests.push_back({other, least_improvement(halo, distance)});
+    visit.goal_distance = goals_.least_within(box, distance_);
+    for_each_point(tiling_.around(tiling_.tiles.point(visit.tile)), [&](Point position) {
+      const Index other = tiling_.tiles.index(position);
+      if (other == visit.tile) return;
+      const double least = least_improvement(tiling_[other] & tile_.region);
+      if (least < kInfinity && least <= limit_) visit.requests.push_back({other, least});
     });
   }
 
  private:
-  using Tile = PathTile<Neighbors>;
+  static constexpr int kNeighbors = Tile::kNeighbors;
   using Bits = std::uint64_t;
   static constexpr Index kWidth = Tile::kWidth, kStride = Tile::kLocal.columns;
   // Even neighbours lie in later rows, and odd ones in earlier rows.
@@ -60,8 +63,8 @@ class TileSweeper {
         if (!std::exchange(due_[Way][line], false) || !relax_row<Way>(first, extent.column))
           continue;
         changed = true;
-        for_each_constant<Neighbors - 2>([&](auto i) {
-          constexpr Point kOffset = neighbor_offset(Neighbors, i + 2);
+        for_each_constant<kNeighbors - 2>([&](auto i) {
+          constexpr Point kOffset = neighbor_offset(kNeighbors, i + 2);
           due_[opposite(i % 2)][line + kOffset.plane * Tile::kLocal.rows + kOffset.row] = true;
         });
       }
@@ -73,42 +76,42 @@ class TileSweeper {
   template <int Way>
   bool relax_row(Index first, Index count) {
     double* row = tile_.distances() + first;
-    const double* step = tile_.template step_costs<kRight>() + first;
+    const double *from_left = tile_.step_costs(kLeft) + first, *from_right = tile_.step_costs(kRight) + first;
     Bits lowered = 0, rightward = 0,
          leftward = 0;  // The last two: pixels that x - 1 lowers, or the reverse.
     Doubles previous = splat(kInfinity);
     for (Index x = 0; x < count; x += kWidth) {
       const Doubles before = load(row + x);
       Doubles best = before;
-      for_each_constant<Neighbors / 2 - 1>([&](auto pair) {
+      for_each_constant<kNeighbors / 2 - 1>([&](auto pair) {
         best = min(tile_.template by_way_of<2 * pair + 2 + Way>(first + x), best);
       });
       store(row + x, best);
-      const Doubles left = look<-1>(best, previous), price = load(step + x - 1);
+      const Doubles left = look<-1>(best, previous);
       lowered |= less_bits(best, before);
-      rightward |= Bits{less_bits(left + price, best)} << x;
-      leftward |= Bits{less_bits(best + price, left)} << x;
+      rightward |= Bits{less_bits(left + load(from_left + x), best)} << x;
+      leftward |= Bits{less_bits(best + load(from_right + x - 1), left)} << x;
       previous = best;
     }
     const bool changed = lowered | rightward | leftward;
     while (rightward) {
       Index x = std::countr_zero(rightward);
-      for (double d = row[x - 1]; (d += step[x - 1]) < row[x]; ++x) row[x] = d;
+      for (double d = row[x - 1]; (d += from_left[x]) < row[x]; ++x) row[x] = d;
       rightward = x < 63 ? rightward & ~Bits{1} << x : 0;
     }
     while (leftward) {
       Index x = 63 - std::countl_zero(leftward);
-      for (double d = row[x]; (d += step[x - 1]) < row[x - 1]; --x) row[x - 1] = d;
+      for (double d = row[x]; (d += from_right[x - 1]) < row[x - 1]; --x) row[x - 1] = d;
       leftward &= (Bits{1} << x) - 1;
     }
     return changed;
   }
 
-  double least_improvement(Box halo, const double* distance) const {
+  double least_improvement(Box halo) const {
     double least = kInfinity;
     for_each_row(halo, [&](Point start) {
       const double *found = tile_.distances() + tile_.local(start),
-                   *known = distance + grid_.index(start);
+                   *known = distance_ + grid_.index(start);
       for (Index x = 0; x < halo.extent().column; ++x)
         least = std::min(least, found[x] < known[x] ? found[x] : kInfinity);
     });
@@ -116,6 +119,10 @@ class TileSweeper {
   }
 
   const Grid grid_;
+  const Tiling tiling_;
+  const PixelSet& goals_;
+  const double limit_;
+  double* const distance_;
   Tile tile_;
   // For each way of sweeping, the rows that have a changed row behind them.
   std::array<std::array<bool, Tile::kLocal.planes * Tile::kLocal.rows + 1>, 2> due_;
@@ -123,24 +130,29 @@ class TileSweeper {
 
 }  // namespace
 
-void fstar(Context& context, const CostMap& map, std::span<const Index> sources, Index goal,
-           double* distance) {
-  with_one_of<4, 8, 16, 6, 18, 26>(map.neighbors, [&](auto neighbors) {
-    const Tiling tiling = PathTile<neighbors>::tiling(map.grid);
-    TileQueue queue(tiling);
-    for (const Index source : sources) queue.add({tiling.tile_of(map.grid.point(source)), 0});
-    const Index threads = std::clamp<Index>(tiling.size() / 16, 1, context.workers());
-    parallel_for(context, threads, [&](Index) {
-      TileSweeper<neighbors> sweeper(map);
-      std::vector<TileQueue::Request> requests;
-      while (const auto tile = queue.take(context)) {
-        sweeper.visit(tiling, *tile, distance, requests);
-        const bool has_goal = goal != kNoGoal && tiling.tile_of(map.grid.point(goal)) == *tile;
-        queue.release(*tile, requests, has_goal ? distance[goal] : kInfinity);
+Index fstar(Context& context, const CostMap& map, const PixelSet& sources, const PixelSet& goals,
+            double limit, std::vector<TileRequest>& pending, double* distance) {
+  Index passes = 0;
+  with_path_tile(map, [&]<class Tile>(std::type_identity<Tile>) {
+    const Tiling tiling = Tile::tiling(map.grid);
+    for (const Index source : sources.pixels)
+      pending.push_back({tiling.tiles.index(tiling.tile_of(map.grid.point(source))), 0});
+    const Heuristic heuristic(map, goals.box, goals.pixels.empty() ? 0 : 1);
+    const auto ahead = [&](Index tile) {
+      return heuristic.from<Tile::kNeighbors>(tiling[tile].begin, tiling[tile].end - Point{1, 1, 1});
+    };
+    TileQueue queue(tiling, pending, ahead, std::min(limit, goals.least_within(goals.box, distance)));
+    parallel_for(context, std::min<Index>(queue.useful_threads(), context.workers()), [&](Index) {
+      std::optional<TileSweeper<Tile>> sweeper;
+      for (TileQueue::Visit* visit = nullptr; (visit = queue.exchange(context, visit));) {
+        if (!sweeper) sweeper.emplace(map, goals, limit, distance);
+        sweeper->visit(*visit);
         context.checkpoint();
       }
     });
+    pending = queue.pending(), passes = queue.most_passes();
   });
+  return passes;
 }
 
 FASTSEG_SIMD_END

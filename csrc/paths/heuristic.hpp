@@ -1,10 +1,8 @@
-// A lower bound on the cost to a goal: the least cost times the shortest walk over an empty grid.
+// A lower bound on the cost to a box of goals: the least cost times the shortest walk over an empty grid.
 #pragma once
 
 #include <algorithm>
 #include <array>
-#include <cmath>
-#include <cstdlib>
 #include <span>
 #include <vector>
 
@@ -17,7 +15,7 @@ namespace fastseg {
 // length, so the bound is consistent, for any neighbourhood and spacing.
 class Heuristic {
  public:
-  Heuristic(const CostMap& map, Point goal) : goal_(goal) {
+  Heuristic(const CostMap& map, Box goals, double weight) : first_(goals.begin), last_(goals.end - Point{1, 1, 1}) {
     std::vector<Row> rows;
     if (!is_volume_neighborhood(map.neighbors)) rows.push_back({{1, 0, 0}, 0});
     for (int k = 0; k < map.neighbors; k += 2) {
@@ -28,21 +26,25 @@ class Heuristic {
       for (std::size_t b = 0; b < a; ++b)
         for (std::size_t c = 0; c < b; ++c) add_form(rows, rows[a], rows[b], rows[c]);
     if (forms_.size() < 4) forms_.resize(4);
-    // On even ground many paths tie but for rounding. Leaning toward the goal by a hair, 1.5e-11 of
-    // the path's cost at most, follows one of them and not all.
     for (Triple& form : forms_)
-      for (double& weight : form) weight *= map.least * (1 + 0x1p-36);
+      for (double& entry : form) entry *= map.least * weight;
   }
 
   template <int Neighbors>
   double at(Point p) const {
-    const auto [planes, rows, columns] = as_triple(goal_ - p);
+    return from<Neighbors>(p, p);
+  }
+
+  // From the nearest of the points between two corners.
+  template <int Neighbors>
+  double from(Point first, Point last) const {
+    const auto [planes, rows, columns] = as_triple(upper(upper(first_ - last, first - last_), {}));
     double bound = 0;
     // An image has one form for each wedge between two steps.
     constexpr bool kVolume = is_volume_neighborhood(Neighbors);
     for (const Triple& form : std::span(forms_.data(), kVolume ? forms_.size() : Neighbors / 4)) {
-      const double in_plane = form[1] * std::abs(rows) + form[2] * std::abs(columns);
-      bound = std::max(bound, kVolume ? in_plane + form[0] * std::abs(planes) : in_plane);
+      const double in_plane = form[1] * rows + form[2] * columns;
+      bound = std::max(bound, kVolume ? in_plane + form[0] * planes : in_plane);
     }
     return bound;
   }
@@ -75,7 +77,7 @@ class Heuristic {
     if (std::ranges::min(form) >= 0 && std::ranges::all_of(all, fits)) forms_.push_back(form);
   }
 
-  Point goal_;
+  Point first_, last_;
   std::vector<Triple> forms_;
 };
 

@@ -11,10 +11,12 @@
 
 FASTSEG_SIMD_BEGIN
 
-// It holds a tile and the halo that the tile's steps reach, in a frame of walls.
-template <int Neighbors>
+// It holds a tile and the halo that the tile's steps reach, in a frame of walls. Steps along a row
+// are priced beforehand, and if `Tabled` so are the others; else those must be even and unguarded.
+template <int Neighbors, bool Tabled>
 class PathTile {
  public:
+  static constexpr int kNeighbors = Neighbors;
   static constexpr Point kMargin = neighborhood_margin(Neighbors);
   static constexpr Index kWidth = kLanesOf<double>;
   // With the halo. A row's pixels fit the bits of a word.
@@ -28,14 +30,22 @@ class PathTile {
   static constexpr Index offset(int k) { return kLocal.index(neighbor_offset(Neighbors, k)); }
 
   explicit PathTile(const CostMap& map)
-      : map_(map), memory_((2 + Neighbors / 2) * kSize, kInfinity) {
-    for (int pair = 0; pair < Neighbors / 2; ++pair) steps_[pair] = make_step(map, 2 * pair);
+      : map_(map),
+        is_even_(map.is_even()),
+        layers_(2 + (Tabled ? Neighbors : 2) / (is_even_ ? 2 : 1)),
+        memory_(layers_ * kSize, kInfinity) {
+    for (int k = 0; k < Neighbors; ++k) {
+      steps_[k] = make_step(map, opposite(k));
+      shares_[k] = steps_[k].share;
+      // The two ways of an even step share a layer.
+      tables_[k] = is_even_ ? (2 + k / 2) * kSize + (k % 2 ? offset(k) : 0) : (2 + k) * kSize;
+    }
   }
 
   void load_tile(Box tile, const double* all_distances) {
     const Box next = tile.grown(kMargin) & map_.grid.box();
     if (next.extent() != region.extent())
-      std::fill_n(memory_.data(), (2 + Neighbors / 2) * kSize, kInfinity);
+      std::fill_n(memory_.data(), layers_ * kSize, kInfinity);
     region = next;
     const Index count = region.extent().column;
     for_each_row(region, [&](Point start) {
@@ -46,7 +56,7 @@ class PathTile {
         copy_costs(static_cast<const float*>(map_.data) + i, count, local(start));
       std::copy_n(all_distances + i, count, distances() + local(start));
     });
-    for_each_constant<Neighbors / 2>([&](auto pair) { price_steps<pair>(); });
+    for (int k = 0; k < (Tabled ? Neighbors : 2); k += is_even_ ? 2 : 1) price_steps(k);
   }
 
   Index local(Point p) const {
@@ -54,16 +64,16 @@ class PathTile {
   }
   double* distances() const { return memory_.data(); }
 
-  // Entry i is the cost of the step from i to its neighbour K.
-  template <int K>
-  const double* step_costs() const {
-    return memory_.data() + (2 + K / 2) * kSize + (K % 2 ? offset(K) : 0);
-  }
+  // Entry i is the cost of the step to i from its neighbour k.
+  const double* step_costs(int k) const { return memory_.data() + tables_[k]; }
 
   // The distances of a vector of pixels if they were reached from their neighbour K.
   template <int K>
   Doubles by_way_of(Index i) const {
-    return load(distances() + i + offset(K)) + load(step_costs<K>() + i);
+    if constexpr (Tabled || K < 2)
+      return load(distances() + i + offset(K)) + load(step_costs(K) + i);
+    else
+      return load(distances() + i + offset(K)) + (load(costs() + i + offset(K)) + load(costs() + i)) * shares_[K];
   }
 
   Box region;
@@ -77,28 +87,52 @@ class PathTile {
     for (Index i = 0; i < count; ++i) to[i] = from[i] < kInfinity ? from[i] : kInfinity;
   }
 
-  template <int Pair>
-  void price_steps() {
-    const Step step = steps_[Pair];
-    const double share = step.share(), *cost = costs();
-    double* out = memory_.data() + (2 + Pair) * kSize;
+  // As StepModel does.
+  void price_steps(int k) {
+    const Step step = steps_[k];
+    const double *cost = costs() - kLocal.index(step.offset), *factors = map_.factors[opposite(k)];
+    double* out = memory_.data() + tables_[k];
     const Index count = region.extent().column;
+    const bool charges_entered = map_.charges_entered;
     for_each_row(region, [&](Point start) {
       for (Index i = local(start), end = i + count; i < end; i += kWidth) {
         const auto at = [&](Point p) { return load(cost + i + kLocal.index(p)); };
-        Doubles sum = at({}) + load(cost + i + offset(2 * Pair));
+        const Doubles left = at({}), entered = at(step.offset);
+        Doubles sum = (charges_entered ? (left < kInfinity ? entered : left) : left) + entered;
         if (Neighbors == 16 && step.is_knight) sum += at(step.middle[0]) + at(step.middle[1]);
-        Doubles price = sum * share;
+        Doubles price = sum * step.share;
         for (int g = 0; g < step.guard_count; ++g)
           price = at(step.guards[g]) < kInfinity ? price : splat(kInfinity);
         store(out + i, price);
       }
     });
+    const Box reached = factors ? region & region.shifted(step.offset) : Box{};
+    for_each_row(reached, [&](Point start) {
+      const double* factor = factors + map_.grid.index(start - step.offset);
+      double* __restrict price = out + local(start);
+      for (Index x = 0; x < reached.extent().column; ++x) price[x] *= factor[x];
+    });
   }
 
   const CostMap& map_;
-  std::array<Step, Neighbors / 2> steps_;
-  const Buffer<double> memory_;  // Distances, costs, then the steps in each forward direction.
+  const bool is_even_;
+  const Index layers_;
+  const Buffer<double> memory_;  // Distances, costs, then the tables of steps.
+  std::array<Step, Neighbors> steps_;  // From each neighbour.
+  std::array<double, Neighbors> shares_;
+  std::array<Index, Neighbors> tables_;
 };
+
+// Calls visit(std::type_identity<the PathTile for this map>).
+template <class Visit>
+void with_path_tile(const CostMap& map, Visit&& visit) {
+  with_one_of<4, 8, 16, 6, 18, 26>(map.neighbors, [&](auto neighbors) {
+    const bool is_guarded = map.has_walls && !map.cut_corners && neighbors > 6;
+    if (map.is_even() && !is_guarded)
+      visit(std::type_identity<PathTile<neighbors, neighbors == 16>>{});
+    else
+      visit(std::type_identity<PathTile<neighbors, true>>{});
+  });
+}
 
 FASTSEG_SIMD_END

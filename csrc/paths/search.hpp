@@ -1,28 +1,51 @@
-// The least cost from sources to a goal, or to every pixel, by any method.
+// Searches over one map, which share an array of distances.
 #pragma once
 
-#include <algorithm>
 #include <span>
+#include <vector>
 
-#include "core/thread_pool.hpp"
+#include "core/buffer.hpp"
+#include "paths/backtracking.hpp"
 #include "paths/best_first.hpp"
 #include "paths/fstar.hpp"
 
 namespace fastseg {
 
-enum class PathMethod { fstar, dijkstra, astar };
+enum class PathMethod { sweeps, heap };
 
-// Fills `distance` as best_first describes.
-inline void find_distances(Context& context, const CostMap& map, PathMethod method,
-                           std::span<const Index> sources, Index goal, double* distance) {
-  parallel_runs(context, map.grid.size(), [&](Index begin, Index end) {
-    std::fill(distance + begin, distance + end, kInfinity);
-  });
-  for (const Index source : sources) distance[source] = 0;
-  if (method == PathMethod::fstar)
-    fstar(context, map, sources, goal, distance);
-  else
-    best_first(context, map, sources, goal, method == PathMethod::astar, distance);
-}
+// Writes the least cost of reaching each pixel. Returns the expansions or passes.
+Index find_distances(Context& context, const CostMap& map, PathMethod method,
+                     const SearchRules& rules, std::span<const Index> sources, double* distance);
+
+// After the first, a search takes time by what it and the one before explore. F* from the same
+// sources as before goes on where it stopped.
+class Router {
+ public:
+  // `directions` has a zero for each pixel.
+  Router(const CostMap& map, std::uint8_t* directions)
+      : map_(map), distance_(map.grid.size()), directions_(directions) {}
+
+  // Makes the next search quick to start.
+  void prepare(Context& context);
+
+  Route find(Context& context, PathMethod method, const SearchRules& rules,
+             std::span<const Index> sources, std::span<const Index> goals);
+
+  Route find_with_turns(Context& context, double penalty, const SearchRules& rules,
+                        std::span<const Index> sources, std::span<const Index> waypoints,
+                        std::span<const Index> goals);
+
+ private:
+  enum class State { unset, explored, resumable, interrupted };
+
+  const CostMap map_;
+  const Buffer<double> distance_;
+  std::uint8_t* const directions_;
+  // Of the last search.
+  State state_ = State::unset;
+  std::vector<Index> sources_;
+  double limit_ = kInfinity;
+  std::vector<TileRequest> pending_;
+};
 
 }  // namespace fastseg

@@ -1,6 +1,7 @@
 // What a step between neighbouring pixels costs. Every search, and the backtracking, use this.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <bit>
 #include <cmath>
@@ -19,29 +20,46 @@ struct CostMap {
   int neighbors = 8;
   bool cut_corners = false;
   bool has_walls = false;
-  double least = 0;  // No cost is lower.
+  double least = 0;             // No step costs less for its length.
+  bool charges_entered = false;  // The pixel entered then counts in place of the one left, too.
+  // The step to neighbour k from pixel i is multiplied by scales[k], and by factors[k][i] if any.
+  std::array<double, kMaxNeighbors> scales;
+  std::array<const double*, kMaxNeighbors> factors{};
+
+  // Whether each step costs the same both ways, and only by its pixels.
+  bool is_even() const {
+    for (int k = 0; k < neighbors; ++k)
+      if (factors[k] || scales[k] != scales[opposite(k)]) return false;
+    return !charges_entered;
+  }
 };
+
+// A path costs the sum of its steps, or as much as the dearest.
+inline double extended(double so_far, double step, bool bottleneck) {
+  return bottleneck ? std::max(step, so_far) : so_far + step;  // Either keeps a wall's NaN.
+}
 
 // A step costs its length times the mean of the pixels that it crosses.
 struct Step {
   Point offset;
   double length;
+  // Each crossed pixel's part of the cost. Ends and middles are summed in pairs, so that a step
+  // costs the same, to the last bit, in every search.
+  double share;
   // A knight's step crosses the two pixels on either side of its middle, as well as its ends.
   bool is_knight;
   std::array<Point, 2> middle;
   // Further pixels that must not be walls.
   int guard_count = 0;
   std::array<Point, 6> guards;
-
-  // Each crossed pixel's part of the length. Ends and middles are summed in pairs, so that a step
-  // costs the same, to the last bit, in both directions and in every search.
-  double share() const { return length * (is_knight ? 0.25 : 0.5); }
 };
 
 inline Step make_step(const CostMap& map, int neighbor) {
   const Point offset = neighbor_offset(map.neighbors, neighbor);
   const Point half{0, offset.row / 2, offset.column / 2};
-  Step step{offset, map.spacing.length(offset), half != Point{}, {half, offset - half}, 0, {}};
+  const bool is_knight = half != Point{};
+  const double length = map.spacing.length(offset), share = length * (is_knight ? 0.25 : 0.5);
+  Step step{offset, length, share * map.scales[neighbor], is_knight, {half, offset - half}, 0, {}};
   if (map.has_walls && !map.cut_corners) {
     for_each_point({lower(offset, {}), upper(offset, {}) + Point{1, 1, 1}}, [&](Point p) {
       if (p != Point{} && p != offset && p != half && p != offset - half)
@@ -59,36 +77,47 @@ class StepModel {
   explicit StepModel(const CostMap& map)
       : grid(map.grid),
         costs(static_cast<const Cost*>(map.data)),
-        interior_(grid.box().grown(-neighborhood_margin(Neighbors))) {
+        charges_entered_(map.charges_entered),
+        factors_(map.factors),
+        simple_(map.is_even() ? grid.box().grown(-neighborhood_margin(Neighbors)) : Box{}) {
     for (int k = 0; k < Neighbors; ++k) {
       steps[k] = make_step(map, k);
       offsets[k] = grid.index(steps[k].offset);
-      shares_[k] = steps[k].share();
+      shares_[k] = steps[k].share;
       for (int g = 0; g < steps[k].guard_count; ++g) guards_[k][g] = grid.index(steps[k].guards[g]);
     }
   }
 
-  // Calls visit(k, cost) for each step k from pixel p, whose index is i, that stays in the grid.
+  // Calls visit(k, cost) for each step k from pixel p, whose index is i, that stays in the grid;
+  // or with `Inward`, for the step to p from each neighbour k.
   // The cost of a step that meets a wall is NaN or infinite, so that it improves nothing. Steps
   // that `wanted(k, cost)` refuses are spared the look at their guards.
-  template <class Wanted, class Visit>
+  template <bool Inward = false, class Wanted, class Visit>
   [[gnu::always_inline]] void for_each_step(Point p, Index i, Wanted&& wanted,
                                             Visit&& visit) const {
     unsigned chosen = 0;
     std::array<double, Neighbors> step_costs;
-    const auto consider = [&](int k) {
-      step_costs[k] = unguarded_cost(i, k);
-      chosen |= static_cast<unsigned>(wanted(k, step_costs[k])) << k;
+    const auto consider = [&](int k, double cost) {
+      step_costs[k] = cost;
+      chosen |= static_cast<unsigned>(wanted(k, cost)) << k;
     };
-    if (interior_.contains(p)) [[likely]] {
+    if (simple_.contains(p)) [[likely]] {
 #pragma GCC unroll 26
-      for (int k = 0; k < Neighbors; ++k) consider(k);
+      for (int k = 0; k < Neighbors; ++k) consider(k, priced(costs[i], i, k));
     } else {
       for (int k = 0; k < Neighbors; ++k)
-        if (grid.box().contains(p + steps[k].offset)) consider(k);
+        if (grid.box().contains(p + steps[k].offset))
+          consider(k, Inward ? unguarded_cost(i + offsets[k], opposite(k)) : unguarded_cost(i, k));
     }
     for (; chosen; chosen &= chosen - 1)
       if (const int k = std::countr_zero(chosen); is_clear(i, k)) visit(k, step_costs[k]);
+  }
+
+  // Of the step from pixel i to its neighbour k, if the guards allow it.
+  double unguarded_cost(Index i, int k) const {
+    const bool is_wall = !(costs[i] < kInfinity);
+    const double cost = priced(costs[charges_entered_ && !is_wall ? i + offsets[k] : i], i, k);
+    return factors_[k] ? cost * factors_[k][i] : cost;
   }
 
   const Grid grid;
@@ -97,8 +126,8 @@ class StepModel {
   std::array<Index, Neighbors> offsets;
 
  private:
-  double unguarded_cost(Index i, int k) const {
-    double sum = double{costs[i]} + costs[i + offsets[k]];
+  double priced(double first, Index i, int k) const {
+    double sum = first + costs[i + offsets[k]];
     if (const Step& step = steps[k]; Neighbors == 16 && step.is_knight)
       sum += double{costs[i + grid.index(step.middle[0])]} + costs[i + grid.index(step.middle[1])];
     return sum * shares_[k];
@@ -110,7 +139,9 @@ class StepModel {
     return clear;
   }
 
-  const Box interior_;
+  const bool charges_entered_;
+  const std::array<const double*, kMaxNeighbors> factors_;
+  const Box simple_;  // Where all steps stay in the grid, and are even.
   std::array<double, Neighbors> shares_;
   std::array<std::array<Index, 6>, Neighbors> guards_;
 };

@@ -22,13 +22,17 @@ from fastseg.cuts.minimize_energy import Labeling, minimize_energy
 from fastseg.cuts.refine import refine
 from fastseg.edges.canny import canny
 from fastseg.labels.region_graph import RegionGraph, region_graph
-from fastseg.paths.backtracking import NoPathError, Path
-from fastseg.paths.search import DistanceField, distance_field, shortest_path
+from fastseg.paths.centerline import Centerline, centerline
+from fastseg.paths.distance_field import DistanceField, distance_field
+from fastseg.paths.path import NoPathError, Path
+from fastseg.paths.seam import Seam, seam
+from fastseg.paths.shortest_path import PathFinder, shortest_path
 from fastseg.regions.mean_shift_segment import mean_shift_segment
 
 __version__ = _core.VERSION
 
 __all__ = [
+    "Centerline",
     "DistanceField",
     "Flow",
     "GaussianMixture",
@@ -41,8 +45,11 @@ __all__ = [
     "MeanShift",
     "NoPathError",
     "Path",
+    "PathFinder",
     "RegionGraph",
+    "Seam",
     "canny",
+    "centerline",
     "distance_field",
     "gaussian_mixture",
     "get_config",
@@ -58,6 +65,7 @@ __all__ = [
     "pixel_features",
     "refine",
     "region_graph",
+    "seam",
     "shortest_path",
     "show_config",
     "slic",

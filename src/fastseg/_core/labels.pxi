@@ -4,6 +4,12 @@ cdef extern from "labels/components.hpp" namespace "fastseg" nogil:
     ) except +
 
 
+cdef extern from "labels/distance_transform.hpp" namespace "fastseg" nogil:
+    void cpp_squared_distance_transform "fastseg::squared_distance_transform"(
+        Context&, Grid, Spacing, float* squares
+    ) except +
+
+
 cdef extern from "labels/label_pairs.hpp" namespace "fastseg" nogil:
     cdef struct LabelPair:
         pass
@@ -79,6 +85,15 @@ def find_borders(shape, const int32_t[::1] labels, int64_t label_count, faces, i
     with nogil:
         borders = cpp_find_borders(context, grid, &labels[0], label_count, face_sizes)
     return as_bytes(borders.data(), borders.size() * sizeof(LabelPair))
+
+
+def squared_distance_transform(shape, spacing, float[::1] squares, int workers):
+    cdef Context context
+    cdef Grid grid = as_grid(shape)
+    cdef Spacing steps = as_spacing(spacing)
+    configure(context, workers)
+    with nogil:
+        cpp_squared_distance_transform(context, grid, steps, &squares[0])
 
 
 def count_overlaps(

@@ -1,33 +1,70 @@
 ctypedef const int64_t const_index
 
 
-cdef extern from "paths/search.hpp" namespace "fastseg" nogil:
+cdef extern from "paths/step_model.hpp" namespace "fastseg" nogil:
     cdef cppclass CostMap:
         const void* data
         bint is_double
         Grid grid
         Spacing spacing
         int neighbors
-        bint cut_corners, has_walls
+        bint cut_corners, has_walls, charges_entered
         double least
-
-    cdef enum class PathMethod:
-        pass
-
-    void find_distances(
-        Context&, const CostMap&, PathMethod, span[const_index] sources, int64_t goal, double*
-    ) except +
+        double scales[26]
+        const double* factors[26]
 
 
 cdef extern from "paths/backtracking.hpp" namespace "fastseg" nogil:
+    cdef cppclass Route:
+        vector[int64_t] pixels
+        double cost
+        int64_t effort
+
     void trace_field(
-        Context&, const CostMap&, const double*, span[const_index] sources, uint8_t*, int32_t*
-    ) except +
-    void trace_to_goal(
-        Context&, const CostMap&, const double*, int64_t start, int64_t goal, uint8_t*, int32_t*
+        Context&, const CostMap&, const double*, bint, span[const_index] sources, uint8_t*, int32_t*
     ) except +
     vector[int64_t] cpp_follow_directions "fastseg::follow_directions"(
         Grid, int neighbors, const uint8_t* directions, int64_t first
+    ) except +
+
+
+cdef extern from "paths/search.hpp" namespace "fastseg" nogil:
+    cdef enum class PathMethod:
+        pass
+
+    cdef struct SearchRules:
+        double limit
+        bint bottleneck, stops_early
+        double weight
+        const double* estimates
+
+    int64_t find_distances(
+        Context&, const CostMap&, PathMethod, const SearchRules&, span[const_index], double*
+    ) except +
+
+    cdef cppclass CppRouter "fastseg::Router":
+        CppRouter(const CostMap&, uint8_t* directions) except +
+        void prepare(Context&) except +
+        Route find(
+            Context&, PathMethod, const SearchRules&, span[const_index], span[const_index]
+        ) except +
+        Route find_with_turns(
+            Context&, double penalty, const SearchRules&,
+            span[const_index], span[const_index], span[const_index],
+        ) except +
+
+
+cdef extern from "paths/greedy.hpp" namespace "fastseg" nogil:
+    Route walk_greedily(Context&, const CostMap&, int64_t start, int64_t goal) except +
+
+
+cdef extern from "paths/seam.hpp" namespace "fastseg" nogil:
+    cdef struct SeamRules:
+        int64_t max_step
+        bint cut_corners
+
+    void cpp_fill_path_array "fastseg::fill_path_array"(
+        Context&, const ArrayView&, SeamRules, double* totals, int32_t* previous
     ) except +
 
 
@@ -35,33 +72,68 @@ cdef span[const_index] as_span(const int64_t[::1] indices) noexcept nogil:
     return span[const_index](&indices[0], <size_t>indices.shape[0])
 
 
+cdef const double* doubles_or_null(const double[::1] values) noexcept:
+    return <const double*>NULL if values is None else &values[0]
+
+
+cdef tuple unpack_route(Route& route):
+    """The flat indices as the bytes of an int64 array, the cost, and the effort."""
+    pixels = as_bytes(route.pixels.data(), route.pixels.size() * sizeof(int64_t))
+    return pixels, route.cost, route.effort
+
+
+cdef class Strategy:
+    """How to search."""
+
+    cdef object owner
+    cdef PathMethod method
+    cdef SearchRules rules
+
+    def __cinit__(self, int method, limit, bottleneck, stops_early, weight, estimates):
+        self.owner = estimates
+        self.method = <PathMethod>method
+        self.rules = SearchRules(limit, bottleneck, stops_early, weight, doubles_or_null(estimates))
+
+
 cdef class Costs:
     """A contiguous array of float costs, and the steps that cross it."""
 
-    cdef Array owner
+    cdef tuple owners
     cdef CostMap view
 
-    def __cinit__(self, Array costs not None, spacing, neighbors, cut_corners, has_walls, least):
-        self.owner = costs
+    def __cinit__(
+        self, Array costs not None, spacing, cut_corners, has_walls, least, entered, scales, factors
+    ):
+        self.owners = (costs, factors)
         self.view.data = costs.view.data
         self.view.is_double = costs.view.item_size == sizeof(double)
         self.view.grid = costs.view.grid
         self.view.spacing = as_spacing(spacing)
-        self.view.neighbors = neighbors
+        self.view.neighbors = len(scales)
         self.view.cut_corners = cut_corners
         self.view.has_walls = has_walls
         self.view.least = least
+        self.view.charges_entered = entered
+        cdef int k
+        for k in range(self.view.neighbors):
+            self.view.scales[k] = scales[k]
+            self.view.factors[k] = doubles_or_null(factors[k])
 
     def find_distances(
-        self, int method, const int64_t[::1] sources, int64_t goal, double[::1] out, int workers
+        self, Strategy how not None, const int64_t[::1] sources, double[::1] out, int workers
     ):
         cdef Context context
+        cdef int64_t effort
         configure(context, workers)
         with nogil:
-            find_distances(context, self.view, <PathMethod>method, as_span(sources), goal, &out[0])
+            effort = find_distances(
+                context, self.view, how.method, how.rules, as_span(sources), &out[0]
+            )
+        return effort
 
     def trace_field(
         self,
+        Strategy how not None,
         const double[::1] distance,
         const int64_t[::1] sources,
         uint8_t[::1] directions,
@@ -72,23 +144,68 @@ cdef class Costs:
         configure(context, workers)
         with nogil:
             trace_field(
-                context, self.view, &distance[0], as_span(sources), &directions[0], &nearest[0]
+                context, self.view, &distance[0], how.rules.bottleneck, as_span(sources),
+                &directions[0], &nearest[0],
             )
 
-    def trace_to_goal(
-        self,
-        const double[::1] distance,
-        int64_t start,
-        int64_t goal,
-        uint8_t[::1] directions,
-        int32_t[::1] scratch,
-    ):
+    def walk_greedily(self, int64_t start, int64_t goal):
         cdef Context context
+        cdef Route route
         configure(context, 1)
         with nogil:
-            trace_to_goal(
-                context, self.view, &distance[0], start, goal, &directions[0], &scratch[0]
+            route = walk_greedily(context, self.view, start, goal)
+        return unpack_route(route)
+
+
+cdef class Router:
+    """Searches over one map, one at a time."""
+
+    cdef tuple owners
+    cdef unique_ptr[CppRouter] router
+
+    def __cinit__(self, Costs costs not None, uint8_t[::1] directions):
+        self.owners = (costs, directions)
+        self.router.reset(new CppRouter(costs.view, &directions[0]))
+
+    def prepare(self, int workers):
+        cdef Context context
+        configure(context, workers)
+        with nogil:
+            self.router.get().prepare(context)
+
+    def find(
+        self,
+        Strategy how not None,
+        const int64_t[::1] sources,
+        const int64_t[::1] goals,
+        int workers,
+    ):
+        cdef Context context
+        cdef Route route
+        configure(context, workers)
+        with nogil:
+            route = self.router.get().find(
+                context, how.method, how.rules, as_span(sources), as_span(goals)
             )
+        return unpack_route(route)
+
+    def find_with_turns(
+        self,
+        Strategy how not None,
+        double penalty,
+        const int64_t[::1] sources,
+        const int64_t[::1] waypoints,
+        const int64_t[::1] goals,
+        int workers,
+    ):
+        cdef Context context
+        cdef Route route
+        configure(context, workers)
+        with nogil:
+            route = self.router.get().find_with_turns(
+                context, penalty, how.rules, as_span(sources), as_span(waypoints), as_span(goals)
+            )
+        return unpack_route(route)
 
 
 def follow_directions(shape, int neighbors, const uint8_t[::1] directions, int64_t first):
@@ -98,3 +215,17 @@ def follow_directions(shape, int neighbors, const uint8_t[::1] directions, int64
     with nogil:
         path = cpp_follow_directions(grid, neighbors, &directions[0], first)
     return as_bytes(path.data(), path.size() * sizeof(int64_t))
+
+
+def fill_path_array(
+    Array costs not None,
+    int64_t max_step,
+    bint cut_corners,
+    double[::1] totals,
+    int32_t[::1] previous,
+):
+    cdef Context context
+    cdef SeamRules rules = SeamRules(max_step, cut_corners)
+    configure(context, 1)
+    with nogil:
+        cpp_fill_path_array(context, costs.view, rules, &totals[0], &previous[0])

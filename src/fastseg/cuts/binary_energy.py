@@ -5,10 +5,10 @@ from __future__ import annotations
 import numpy as np
 
 from fastseg._arrays import Array
+from fastseg._offsets import opposite
 from fastseg.cuts.energy import Energy, Labels
 from fastseg.cuts.grid_max_flow import grid_max_flow
 from fastseg.cuts.max_flow import max_flow
-from fastseg.cuts.offsets import opposite
 
 
 def submodular_pairs(pairwise: Array) -> Array:

@@ -12,7 +12,8 @@ from fastseg import _core
 from fastseg._arguments import choice, number
 from fastseg._arrays import Array
 from fastseg._inputs import CheckedImage
-from fastseg.cuts.offsets import NEIGHBORHOODS, Offset, neighbor_offsets
+from fastseg._offsets import Offset, neighbor_offsets
+from fastseg.cuts.offsets import NEIGHBORHOODS
 from fastseg.filters.row_loader import LoadedImage
 from fastseg.filters.statistics import Sample, quantile
 

@@ -8,8 +8,9 @@ from numpy.typing import NDArray
 from fastseg._inputs import CheckedImage
 from fastseg.cuts.regional import Costs
 from fastseg.cuts.seeds import Seeds
-from fastseg.paths.search import least_costs
-from fastseg.paths.step_model import as_cost_map
+from fastseg.paths.distance_field import least_costs
+from fastseg.paths.step_model import CostArray, CostMap
+from fastseg.paths.strategy import as_strategy
 
 # Chosen together with the constants of regional.py.
 # The cost of a step: on flat ground, and for each nat against the label. A typical slope adds 1.
@@ -37,10 +38,9 @@ def distance_prior(
     prior *= _STEP_PER_NAT
     prior += steepness.reshape(-1) + _FLAT_STEP
     for row, pixels in zip(prior, seeds.by_class(), strict=True):
-        ground = as_cost_map(
-            row.reshape(image.shape), neighbors, True, image.steps, image.mask, workers
-        )
-        np.minimum(least_costs(ground, "auto", pixels, workers), 1e12, out=row, casting="unsafe")
+        ground = CostArray.of(row.reshape(image.shape), image.steps, image.mask, workers)
+        distance, _ = least_costs(CostMap.of(ground, neighbors, True), as_strategy().core, pixels, workers)
+        np.minimum(distance, 1e12, out=row, casting="unsafe")
         np.log(np.add(row, 1, out=row), out=row)
     prior -= prior.min(axis=0)
     np.minimum(prior, limit, out=prior)

@@ -24,17 +24,10 @@ from fastseg._arrays import (
     unmasked,
 )
 from fastseg._inputs import as_labels, require_int32_pixels
+from fastseg._offsets import Offset, opposite, tails
 from fastseg.cuts.capacities import Bounds, check_capacities
 from fastseg.cuts.edges import as_edges, is_sparse_matrix, per_edge, split_sparse_matrix
-from fastseg.cuts.offsets import (
-    Offset,
-    as_edge_list,
-    as_offset_arrays,
-    opposite,
-    smallest_neighborhood,
-    tails,
-    valid_arcs,
-)
+from fastseg.cuts.offsets import as_edge_list, as_offset_arrays, smallest_neighborhood, valid_arcs
 
 Labels: TypeAlias = NDArray[np.int32]
 

@@ -13,17 +13,11 @@ from fastseg._arguments import choice
 from fastseg._arrays import Array, Mask, Shape, as_mask, both, core_array, core_mask, unmasked
 from fastseg._config import require_memory, resolve_workers
 from fastseg._inputs import require_int32_pixels
+from fastseg._offsets import ByOffset, Offset, neighbor_offsets
 from fastseg.cuts.capacities import Bounds, Rounding, as_capacities
 from fastseg.cuts.flow import Arcs, Flow, FlowNetwork
 from fastseg.cuts.max_flow import GraphArcs
-from fastseg.cuts.offsets import (
-    ByOffset,
-    Offset,
-    as_edge_list,
-    as_offset_arrays,
-    neighbor_offsets,
-    smallest_neighborhood,
-)
+from fastseg.cuts.offsets import as_edge_list, as_offset_arrays, smallest_neighborhood
 
 Method: TypeAlias = Literal["auto", "push_relabel", "bk"]
 

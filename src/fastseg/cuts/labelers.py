@@ -6,10 +6,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fastseg._arrays import Array, Mask, Shape
+from fastseg._offsets import Offset, opposite, tails
 from fastseg.cuts.contrast import HARD
 from fastseg.cuts.grid_max_flow import GridFlow, grid_max_flow
 from fastseg.cuts.minimize_energy import minimize_energy
-from fastseg.cuts.offsets import Offset, opposite, tails
 from fastseg.cuts.seeds import Seeds
 
 

@@ -16,11 +16,12 @@ from fastseg import _core
 from fastseg._arguments import Progress
 from fastseg._arrays import core_array, core_mask
 from fastseg._config import require_memory
+from fastseg._offsets import neighbor_offsets
 from fastseg.cuts.binary_energy import submodular_pairs
 from fastseg.cuts.capacities import Rounding
 from fastseg.cuts.energy import Energy, Labels
 from fastseg.cuts.flow import Problem
-from fastseg.cuts.offsets import neighbor_offsets, smallest_neighborhood
+from fastseg.cuts.offsets import smallest_neighborhood
 
 # In units of the dearest edge, for each edge at a site: the limit on its unary costs, and the most
 # excess that it can hold in a cut.

@@ -2,32 +2,14 @@
 
 from __future__ import annotations
 
-import functools
-import operator
-from collections.abc import Mapping
-from typing import Any, TypeAlias
-
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import NDArray
 
-from fastseg import _core
 from fastseg._arrays import Array, Mask, Shape
+from fastseg._offsets import ByOffset, Offset, by_offset, neighbor_offsets, opposite, tails
 from fastseg.cuts.capacities import Bounds, as_capacities, check_capacities
 
-Offset: TypeAlias = tuple[int, ...]
-ByOffset: TypeAlias = Mapping[Any, ArrayLike]
-
 NEIGHBORHOODS = {2: (4, 8), 3: (6, 18, 26)}
-
-
-def opposite(offset: Offset) -> Offset:
-    return tuple(-step for step in offset)
-
-
-@functools.cache
-def neighbor_offsets(count: int, ndim: int) -> tuple[Offset, ...]:
-    """In the core's order: opposite pairs, shortest first."""
-    return tuple(offset[-ndim:] for offset in _core.neighbor_offsets(count))
 
 
 def smallest_neighborhood(offsets: set[Offset], ndim: int) -> int | None:
@@ -35,14 +17,6 @@ def smallest_neighborhood(offsets: set[Offset], ndim: int) -> int | None:
         n for n in NEIGHBORHOODS.get(ndim, ()) if offsets.issubset(neighbor_offsets(n, ndim))
     )
     return next(fitting, None)
-
-
-def tails(offset: Offset, shape: Shape) -> tuple[slice, ...]:
-    """The pixels whose arc along ``offset`` stays in the grid."""
-    return tuple(
-        slice(max(0, -step), max(0, min(size, size - step)))
-        for step, size in zip(offset, shape, strict=True)
-    )
 
 
 def valid_arcs(offset: Offset, mask: Mask) -> Mask:
@@ -54,21 +28,8 @@ def as_offset_arrays(
     name: str, given: ByOffset, shape: Shape, mask: Mask | None, symmetric: bool, workers: int
 ) -> tuple[dict[Offset, Array], Bounds]:
     """Check non-negative values by offset, but for the arcs that leave the grid or the mask."""
-    if not isinstance(given, Mapping):
-        raise TypeError(
-            f"{name} must map offsets to values, as in {{(0, 1): right, (1, 0): down}}; "
-            f"not a {type(given).__name__}"
-        )
     arrays, bounds = {}, []
-    for key, values in given.items():
-        try:
-            offset = tuple(map(operator.index, key))
-        except TypeError:
-            offset = ()
-        if len(offset) != len(shape) or not any(offset):
-            raise ValueError(
-                f"an offset in {name} must be {len(shape)} integers, not all 0: {key!r}"
-            )
+    for offset, values in by_offset(name, given, len(shape)):
         if symmetric and opposite(offset) in arrays:
             raise ValueError(
                 f"{name} has both {opposite(offset)} and {offset}, which are the same symmetric "

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+import copy
 import math
-from typing import NamedTuple
+from typing import Literal, NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -16,15 +17,21 @@ from fastseg._arrays import (
     ValueRange,
     as_array,
     core_array,
+    core_mask,
     first_position,
     packed,
     three_axes,
 )
+from fastseg._config import require_memory
 from fastseg._image import Image
-from fastseg._inputs import ImageLike, SpacingLike, as_image
+from fastseg._inputs import ImageLike, SpacingLike, as_image, require_int32_pixels
+from fastseg._offsets import ByOffset, by_offset, neighbor_offsets, tails
 
 _NEIGHBORS = {2: (4, 8, 16), 3: (6, 18, 26)}
 _DEFAULT_NEIGHBORS = {2: 8, 3: 26}
+_BYTES_PER_PIXEL = 13
+
+Charge: TypeAlias = Literal["mean", "entered"]
 
 
 class Steps(NamedTuple):
@@ -35,63 +42,129 @@ class Steps(NamedTuple):
     neighbors: int
 
 
-class CostMap(NamedTuple):
-    core: _core.Costs
-    values: Array
-    steps: Steps
+class CostArray(NamedTuple):
+    """Floats that are not negative, with NaN or infinity at the walls."""
 
-    def indices_of(self, name: str, points: NDArray[np.int64]) -> NDArray[np.int64]:
-        """The flat indices of checked points, none of which may lie on a wall."""
-        indices = np.asarray(np.ravel_multi_index(tuple(points.T), self.steps.shape), np.int64)
-        passable = self.values.reshape(-1)[indices] < np.inf
+    values: Array
+    spacing: tuple[float, ...]
+    found: ValueRange
+
+    @classmethod
+    def of(
+        cls, cost: ImageLike, spacing: SpacingLike, mask: ArrayLike | None, workers: int
+    ) -> CostArray:
+        checked = as_image(cost, "auto" if isinstance(cost, Image) else None, spacing, mask, "cost")
+        if checked.channels != 1:
+            raise ValueError(f"cost must have one value a pixel, not {checked.channels} channels")
+        require_int32_pixels(checked.shape)
+        require_memory(_BYTES_PER_PIXEL * math.prod(checked.shape))
+        given = checked.pixels[..., 0]
+        found = ValueRange.of(core_array(given), core_mask(checked.mask), workers)
+        if found.low < 0:
+            position = first_position(given < 0, checked.mask)
+            raise ValueError(f"cost must not be negative, but is {given[position]} at {position}")
+        is_narrow = given.dtype == np.float32 or (not found.has_fraction and found.high <= 2**24)
+        if checked.mask is None and given.dtype.kind == "f":
+            return cls(given, checked.spacing, found)
+        values = np.full(given.shape, np.inf, np.float32 if is_narrow else np.float64)
+        np.copyto(values, given, "unsafe", True if checked.mask is None else checked.mask)
+        has_infinity = found.has_infinity or checked.mask is not None
+        return cls(values, checked.spacing, found._replace(has_infinity=has_infinity))
+
+    def require_finite_sums(self, factor: float = 1.0) -> None:
+        dearest = max(self.found.high, 0) * factor
+        if 16 * dearest * self.values.size * max(1, *self.spacing) == math.inf:
+            raise ValueError(f"a cost of {dearest:g} could overflow a sum; use infinity for a wall")
+
+    def indices_of(self, name: str, pixels: ArrayLike) -> NDArray[np.int64]:
+        """The flat indices of one point, several, or a mask. None may lie on a wall."""
+        points = as_points(name, pixels, self.values.shape)
+        passable = self.values[tuple(points.T)] < np.inf
         if not passable.all():
             point = tuple(points[passable.argmin()].tolist())
             raise ValueError(f"{name} {point} is on a wall: its cost is infinite, NaN or masked")
-        return indices
+        return np.asarray(np.ravel_multi_index(tuple(points.T), self.values.shape), np.int64)
 
 
-def as_cost_map(
-    cost: ImageLike,
-    neighbors: int | None,
-    cut_corners: bool,
-    spacing: SpacingLike,
-    mask: ArrayLike | None,
-    workers: int,
-) -> CostMap:
-    checked = as_image(cost, "auto" if isinstance(cost, Image) else None, spacing, mask, "cost")
-    if checked.channels != 1:
-        raise ValueError(f"cost must have one value a pixel, not {checked.channels} channels")
-    ndim = len(checked.shape)
-    if neighbors is None:
-        neighbors = _DEFAULT_NEIGHBORS[ndim]
-    neighbors = int(choice(f"neighbors in {ndim}-D", neighbors, _NEIGHBORS[ndim]))
+class CostMap(NamedTuple):
+    core: _core.Costs
+    array: CostArray
+    steps: Steps
 
-    values = checked.pixels[..., 0]
-    exact_float = np.result_type(values.dtype, np.float32)
-    if checked.mask is not None:
-        values = np.where(checked.mask, values, exact_float.type(np.inf))
-    values = packed(values, exact_float)
-    array = core_array(values)
-    found = ValueRange.of(array, None, workers)
-    if found.low < 0:
-        position = first_position(values < 0)
-        raise ValueError(f"cost must not be negative, but is {values[position]} at {position}")
-    if 16 * max(found.high, 0) * values.size * max(1, *checked.spacing) == math.inf:
-        raise ValueError(f"a cost of {found.high:g} could overflow a sum; use infinity for a wall")
+    @classmethod
+    def of(
+        cls,
+        array: CostArray,
+        neighbors: int | None,
+        cut_corners: bool,
+        charge: Charge = "mean",
+        by_direction: ByOffset | None = None,
+        *,
+        keep: bool = False,
+    ) -> CostMap:
+        """With ``keep``, it shares no memory with the caller's arrays."""
+        shape, found = array.values.shape, array.found
+        count = _DEFAULT_NEIGHBORS[len(shape)] if neighbors is None else neighbors
+        count = int(choice(f"neighbors in {len(shape)}-D", count, _NEIGHBORS[len(shape)]))
+        entered = choice("charge", charge, ("mean", "entered")) == "entered"
+        factors = _Factors.of({} if by_direction is None else by_direction, shape, count)
+        array.require_finite_sums(factors.greatest)
+        array = array._replace(values=packed(array.values, array.values.dtype))
+        if keep:
+            array, factors = copy.deepcopy((array, factors))
+        core = _core.Costs(
+            core_array(array.values),
+            three_axes(array.spacing, 1.0),
+            bool(cut_corners),
+            found.has_nan or found.has_infinity,
+            found.low * factors.least if max(found.low, factors.least) < math.inf else 0.0,
+            entered,
+            factors.scales,
+            factors.arrays,
+        )
+        return cls(core, array, Steps(shape, array.spacing, count))
 
-    has_walls = found.has_nan or found.has_infinity
-    core_spacing = three_axes(checked.spacing, 1.0)
-    core = _core.Costs(array, core_spacing, neighbors, bool(cut_corners), has_walls, found.low)
-    return CostMap(core, values, Steps(checked.shape, checked.spacing, neighbors))
+
+class _Factors(NamedTuple):
+    """For each neighbour, a number and perhaps a flat array that multiply the step to it."""
+
+    scales: list[float]
+    arrays: list[NDArray[np.float64] | None]
+    least: float
+    greatest: float  # Of the finite ones.
+
+    @classmethod
+    def of(cls, given: ByOffset, shape: Shape, neighbors: int) -> _Factors:
+        offsets, scales = neighbor_offsets(neighbors, len(shape)), [1.0] * neighbors
+        arrays: list[NDArray[np.float64] | None] = [None] * neighbors
+        lows, highs = scales.copy(), scales.copy()
+        for offset, value in by_offset("by_direction", given, len(shape)):
+            if offset not in offsets:
+                raise ValueError(f"by_direction has {offset}, which is no step of the {neighbors}")
+            name, k = f"by_direction[{offset}]", offsets.index(offset)
+            factor = packed(as_array(name, value), np.float64)
+            if factor.shape not in ((), shape):
+                raise ValueError(f"{name} must be a number or of shape {shape}, not {factor.shape}")
+            used = factor[tails(offset, shape)] if factor.ndim else factor
+            lows[k] = float(used.min(initial=np.inf))
+            highs[k] = float(used.max(initial=0, where=used < np.inf))
+            if not lows[k] >= 0:
+                raise ValueError(f"{name} must be at least 0 or infinite, but has {lows[k]}")
+            scales[k], arrays[k] = (1.0, factor.ravel()) if factor.ndim else (float(factor), None)
+        return cls(scales, arrays, min(lows), max(highs))
 
 
 def as_points(name: str, points: ArrayLike, shape: Shape) -> NDArray[np.int64]:
-    """Return one point or several as an (n, ndim) array."""
+    """Return one point, several, or the pixels of a mask, as an (n, ndim) array."""
     array = as_array(name, points)
-    if array.ndim not in (1, 2) or array.shape[-1] != len(shape) or array.dtype == bool:
+    if array.dtype == bool:
+        if array.shape != shape or not array.any():
+            raise ValueError(f"{name} as a mask must have shape {shape}, and a True in it")
+        return np.argwhere(array).astype(np.int64, copy=False)
+    if array.ndim not in (1, 2) or array.shape[-1] != len(shape):
         raise ValueError(
             f"{name} must have {len(shape)} coordinates a point, not shape {array.shape}: the cost "
-            f"has shape {shape}, with no channels. A mask of sources must be of dtype bool"
+            f"has shape {shape}, with no channels. A mask must be of dtype bool"
         )
     array = array.reshape(-1, len(shape))
     fits = (array >= 0) & (array < shape) & (array == array.round())
@@ -104,9 +177,8 @@ def as_points(name: str, points: ArrayLike, shape: Shape) -> NDArray[np.int64]:
     return array.astype(np.int64, copy=False)
 
 
-def as_point(name: str, point: ArrayLike, shape: Shape) -> NDArray[np.int64]:
-    """Return exactly one point, as a (1, ndim) array."""
+def as_point(name: str, point: ArrayLike, shape: Shape) -> tuple[int, ...]:
     points = as_points(name, point, shape)
     if len(points) != 1:
         raise ValueError(f"{name} must be one point, not {len(points)}")
-    return points
+    return tuple(points[0].tolist())

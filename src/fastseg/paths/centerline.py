@@ -1,0 +1,116 @@
+"""The middle of a segmented tube."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from fastseg._arrays import Mask, first_position
+from fastseg._config import resolve_workers
+from fastseg._image import Image
+from fastseg._inputs import CheckedImage, ImageLike, SpacingLike, as_image
+from fastseg.labels.distance_transform import distance_to_outside
+from fastseg.paths.path import NoPathError, Path
+from fastseg.paths.shortest_path import shortest_path
+from fastseg.paths.step_model import as_point
+
+# A step costs its radius to the minus this. The higher, the less a path cuts across a bend.
+_STEEPNESS = 6
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Centerline(Path):
+    """A :class:`Path` along the middle of a region.
+
+    Attributes
+    ----------
+    radius : (n,) array
+        From each point to the nearest pixel outside the region, in the units of ``spacing``.
+    """
+
+    radius: NDArray[np.float64]
+
+
+def _as_region(image: CheckedImage) -> Mask:
+    if image.channels != 1:
+        raise ValueError(f"region must have one value a pixel, not {image.channels} channels")
+    values = image.pixels[..., 0]
+    inside = values != 0 if image.mask is None else (values != 0) & image.mask
+    if values.dtype != bool and inside.any():
+        first = values[first_position(inside)]
+        if (values[inside] != first).any():
+            raise ValueError("region must be boolean, or 0 and one other value: pass labels == 1")
+    return np.asarray(inside)
+
+
+def _box_with_margin(inside: Mask) -> tuple[slice, ...]:
+    axes = range(inside.ndim)
+    used = [np.flatnonzero(inside.any(tuple(a for a in axes if a != axis))) for axis in axes]
+    return tuple(slice(max(int(indices[0]) - 1, 0), int(indices[-1]) + 2) for indices in used)
+
+
+def centerline(
+    region: ImageLike,
+    start: ArrayLike,
+    goal: ArrayLike,
+    *,
+    spacing: SpacingLike = None,
+    mask: ArrayLike | None = None,
+    workers: int | None = None,
+) -> Centerline:
+    """Find the path that keeps to the middle of a segmented tube, such as a vessel or a neurite.
+
+    It is the cheapest path when a pixel costs a high power of its nearness to the outside. The
+    array's border is no outside, since a tube may go on beyond it, unless the region fills the array.
+
+    Parameters
+    ----------
+    region : 2-D or 3-D bool array
+        True inside. Pixels that touch at a corner are connected. A hole counts as outside.
+    start, goal : sequence of int
+        Points inside the region.
+    spacing, mask, workers
+        See docs/conventions.md.
+
+    Returns
+    -------
+    Centerline
+        With ``.points``, ``.radius``, ``.length`` and ``.smoothed()``.
+
+    Raises
+    ------
+    NoPathError
+        If the points lie in different pieces of the region.
+
+    Examples
+    --------
+    >>> tube = np.pad(np.ones((3, 4), bool), ((1, 1), (0, 0)))
+    >>> line = fs.centerline(tube, (1, 0), (2, 3))
+    >>> line.points[:, 0].tolist(), line.radius.tolist()
+    ([1, 2, 2, 2, 2], [1.0, 2.0, 2.0, 2.0, 2.0])
+    """
+    workers = resolve_workers(workers)
+    checked = as_image(region, "auto" if isinstance(region, Image) else None, spacing, mask, "region")
+    inside = _as_region(checked)
+    ends = {"start": as_point("start", start, inside.shape), "goal": as_point("goal", goal, inside.shape)}
+    for name, point in ends.items():
+        if not inside[point]:
+            raise ValueError(f"{name} {point} is outside the region")
+
+    box = _box_with_margin(inside)
+    part, corner = inside[box], np.array([span.start for span in box])
+    if part.all():
+        part, corner = np.pad(part, [(int(size > 1),) * 2 for size in part.shape]), corner - np.greater(part.shape, 1)
+    depth = np.minimum(distance_to_outside(part, checked.steps, workers), 1e6)
+    with np.errstate(divide="ignore"):
+        cost = np.reciprocal(depth)
+    cost = np.power(cost, _STEEPNESS, out=cost, where=part)
+    try:
+        first, last = (point - corner for point in ends.values())
+        path = shortest_path(cost, first, last, cut_corners=True, spacing=checked.steps, workers=workers)
+    except NoPathError:
+        raise NoPathError("the region does not join {start} to {goal}".format(**ends)) from None
+    radius = depth[tuple(path.points.T)].astype(np.float64) * min(checked.spacing)
+    return Centerline.through(path.points + corner, path.cost, checked.spacing, radius=radius)

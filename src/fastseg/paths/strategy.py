@@ -1,0 +1,84 @@
+"""The options that say how to search, and which of them go together."""
+
+from __future__ import annotations
+
+import math
+from typing import Literal, NamedTuple, TypeAlias
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from fastseg import _core
+from fastseg._arguments import choice, number
+from fastseg._arrays import Shape, as_array, first_position, packed
+
+Method: TypeAlias = Literal["auto", "fstar", "dijkstra", "astar", "greedy"]
+Combine: TypeAlias = Literal["sum", "max"]
+GoalTest: TypeAlias = Literal["expanded", "generated"]
+
+_METHODS = ("auto", "fstar", "dijkstra", "astar", "greedy")
+
+
+class Strategy(NamedTuple):
+    method: Method  # Never "auto".
+    limit: float
+    is_bottleneck: bool
+    stops_early: bool
+    weight: float
+    estimates: NDArray[np.float64] | None
+    turn_penalty: float
+
+    @property
+    def core(self) -> _core.Strategy:
+        rules = self.limit, self.is_bottleneck, self.stops_early, self.weight, self.estimates
+        return _core.Strategy(int(self.method != "fstar"), *rules)
+
+    def effort(self, count: int) -> dict[str, int]:
+        """The field of a result that says how much work it took."""
+        return {"passes" if self.method == "fstar" else "expanded": count}
+
+
+def _as_estimates(heuristic: ArrayLike, shape: Shape) -> NDArray[np.float64]:
+    estimates = packed(as_array("heuristic", heuristic), np.float64)
+    if estimates.shape != shape:
+        raise ValueError(f"heuristic must have the cost's shape, {shape}, not {estimates.shape}")
+    if not estimates.min() >= 0:
+        position = first_position(~(estimates >= 0))
+        raise ValueError(f"heuristic must be at least 0, but is {estimates[position]} at {position}")
+    return estimates.ravel()
+
+
+def as_strategy(
+    method: Method = "auto",
+    max_cost: float | None = None,
+    combine: Combine = "sum",
+    *,
+    goal_test: GoalTest = "expanded",
+    heuristic: ArrayLike | None = None,
+    heuristic_weight: float = 1.0,
+    turn_penalty: float = 0.0,
+    shape: Shape = (),
+) -> Strategy:
+    choice("method", method, _METHODS)
+    unlimited = max_cost is None or (isinstance(max_cost, float) and max_cost == math.inf)
+    limit = math.inf if unlimited else number("max_cost", max_cost)
+    weight = number("heuristic_weight", heuristic_weight, maximum=1e6)
+    penalty = number("turn_penalty", turn_penalty, maximum=1e290)
+    is_bottleneck = choice("combine", combine, ("sum", "max")) == "max"
+    stops_early = choice("goal_test", goal_test, ("expanded", "generated")) == "generated"
+
+    guides = {"heuristic": heuristic is not None, "heuristic_weight": weight != 1}
+    variants = {"combine": is_bottleneck, "goal_test": stops_early}
+    given = [name for name, is_set in (guides | variants).items() if is_set]
+    if penalty and given:
+        raise ValueError(f"turn_penalty cannot be combined with {given[0]}")
+    given += ["turn_penalty"] * bool(penalty)
+    if method == "auto":
+        method = "astar" if given else "fstar"
+    refused = [name for name in given if method != "dijkstra" or name in guides]
+    if refused and method != "astar":
+        raise ValueError(f"{refused[0]} needs method='astar' or 'auto', not {method!r}")
+    estimates = None if heuristic is None else _as_estimates(heuristic, shape)
+    weight *= method == "astar"
+    guided = estimates if weight else None
+    return Strategy(method, limit, is_bottleneck, stops_early, weight, guided, penalty)
