@@ -64,6 +64,11 @@ struct Box {
   }
 };
 
+// How far apart the nearest points of two boxes are, on each axis.
+constexpr Point gap_between(Box a, Box b) {
+  return upper(upper(a.begin - b.end, b.begin - a.end) + Point{1, 1, 1}, {});
+}
+
 // Calls visit(first point of the row) for each row of the box.
 template <class Visit>
 void for_each_row(Box box, Visit&& visit) {

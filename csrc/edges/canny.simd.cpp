@@ -39,7 +39,7 @@ class GradientWindow {
     std::swap(here, below);
     const bool inside = row >= 0 && row < rows_;
     if (inside)
-      stream_.compute(row, {below.magnitude - lead_, below.down - lead_, below.right - lead_});
+      stream_.compute(0, row, {below.magnitude - lead_, below.down - lead_, below.right - lead_});
     else
       std::fill_n(below.magnitude - lead_, lead_ + end_, 0.f);
     store(below.magnitude + end_, Floats{});
@@ -130,7 +130,7 @@ float canny_threshold(Context& context, const ImageView& image, double sigma) {
     GradientStream stream(image, filter, 0, grid.columns);
     const Buffer<float> row(3 * stride);
     for (Index i = task * rows_per_task; i < std::min(rows, (task + 1) * rows_per_task); ++i) {
-      stream.compute((2 * i + 1) * grid.rows / (2 * rows),
+      stream.compute(0, (2 * i + 1) * grid.rows / (2 * rows),
                      {&row[0], &row[stride], &row[2 * stride]});
       for (Index x = i % step, slot = i * per_row; x < grid.columns; x += step, ++slot)
         magnitudes[slot] = row[x], roughness[slot] = stream.roughness(x);

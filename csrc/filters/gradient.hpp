@@ -9,23 +9,26 @@
 #include "filters/row_loader.hpp"
 
 #include "core/simd.hpp"
+#include "filters/structure_tensor.hpp"
 
 FASTSEG_SIMD_BEGIN
 
 struct GradientFilter {
   Index radius;
-  GaussianTaps vertical, horizontal;
+  GaussianTaps deep, vertical, horizontal;
 
   GradientFilter(double sigma, Spacing spacing)
       : radius(gaussian_radius(sigma)),
+        deep(sigma, spacing.plane, gaussian_radius(sigma / spacing.plane)),
         vertical(sigma, spacing.row, radius),
         horizontal(sigma, spacing.column, radius) {}
 };
 
-// Where a row of the gradient goes. For one channel (down, right) is the gradient itself; for
-// several it is only the direction, of any length and either sign.
+// Where a row of the gradient goes. For one channel (deep, down, right) is the gradient itself; for
+// several it is only the direction, of any length and either sign. `deep` is only
+// written in a volume.
 struct GradientRow {
-  float *magnitude, *down, *right;
+  float *magnitude, *down, *right, *deep = nullptr;
 };
 
 // Pixels beyond the border repeat the nearest one. Pixels outside the mask have no weight in their
@@ -42,23 +45,27 @@ class GradientStream {
         // An odd number of cache lines keeps the ring's rows out of each other's cache sets.
         stride_((round_up(columns + 2 * halo_ + kRowAlignment, kRowAlignment)) | kRowAlignment),
         layers_(image.channels() + (image.mask ? 1 : 0)),
+        is_volume_(image.grid().planes > 1),
+        slot_size_(layers_ * stride_ * (is_volume_ ? 2 : 1)),
         window_(2 * filter.radius + 1),
-        memory_((2 * filter.radius + 3) * layers_ * stride_, 0.f) {
+        memory_((2 * filter.radius + 3 + is_volume_) * slot_size_, 0.f) {
     float* row = memory_.data() + halo_;
-    for (float*& slot : window_) slot = std::exchange(row, row + layers_ * stride_);
-    smoothed_ = row;
-    derived_ = row + layers_ * stride_;
+    for (float*& slot : window_) slot = std::exchange(row, row + slot_size_);
+    smoothed_ = row, derived_ = row + slot_size_, loaded_ = row + 2 * slot_size_;
   }
 
   // Writes whole vectors. Consecutive rows share all but one of the rows that they read.
-  void compute(Index row, GradientRow out) {
+  void compute(Index plane, Index row, GradientRow out) {
+    if (plane != std::exchange(plane_, plane)) row_ = -1;
     slide_window_to(row);
     with_constant<4, 5, 7>(filter_.radius, [&](auto radius) {
-      for (Index layer = 0; layer < layers_; ++layer) filter_vertically(radius, layer * stride_);
-      if (image_.mask)
-        combine<true>(radius, out);
-      else
-        combine<false>(radius, out);
+      for (Index layer = 0; layer < slot_size_; layer += stride_) filter_vertically(radius, layer);
+      with_one_of<0, 1>(bool(image_.mask), [&](auto masked) {
+        if (is_volume_)
+          combine<masked, 3>(radius, out);
+        else
+          combine<masked, 2>(radius, out);
+      });
     });
   }
 
@@ -73,24 +80,48 @@ class GradientStream {
 
  private:
   struct Response {
-    Floats value, down, right;
+    Floats value, down, right, deep;
   };
 
   void slide_window_to(Index row) {
     const Index size = std::ssize(window_);
     const Index fresh = row > row_ && row_ >= 0 ? std::min(row - row_, size) : size;
     std::rotate(window_.begin(), window_.begin() + fresh, window_.end());
-    for (Index slot = size - fresh; slot < size; ++slot)
-      load_padded(std::clamp<Index>(row - filter_.radius + slot, 0, image_.grid().rows - 1),
-                  window_[slot]);
+    for (Index slot = size - fresh; slot < size; ++slot) {
+      const Index from = std::clamp<Index>(row - filter_.radius + slot, 0, image_.grid().rows - 1);
+      if (is_volume_)
+        filter_across_planes(from, window_[slot]);
+      else
+        load_padded(0, from, window_[slot]);
+    }
     row_ = row;
+    if (is_volume_ && image_.mask) load_weights({plane_, row, first_column_}, columns_, loaded_);
   }
 
-  void load_padded(Index row, float* out) const {
+  // Writes the layers as smoothed across the planes, and then as derived.
+  void filter_across_planes(Index row, float* out) const {
+    const Index size = layers_ * stride_, last = image_.grid().planes - 1;
+    const auto& [smooth, derive] = filter_.deep;
+    std::fill_n(out - halo_, slot_size_, 0.f);
+    load_padded(plane_, row, loaded_);
+    for (Index x = -halo_; x < size - halo_; x += kLanes)
+      store(out + x, load(loaded_ + x) * smooth[0]);
+    for (Index k = 1; k < std::ssize(smooth); ++k) {
+      load_padded(std::max<Index>(plane_ - k, 0), row, loaded_);
+      load_padded(std::min(plane_ + k, last), row, loaded_ + size);
+      for (Index x = -halo_; x < size - halo_; x += kLanes) {
+        const Floats before = load(loaded_ + x), after = load(loaded_ + size + x);
+        store(out + x, fma(after + before, splat(smooth[k]), load(out + x)));
+        store(out + size + x, fma(after - before, splat(derive[k]), load(out + size + x)));
+      }
+    }
+  }
+
+  void load_padded(Index plane, Index row, float* out) const {
     const Index radius = filter_.radius;
     const Index begin = std::max(-halo_, -first_column_);
     const Index end = std::min(columns_ + radius, image_.grid().columns - first_column_);
-    const Point start{0, row, first_column_ + begin};
+    const Point start{plane, row, first_column_ + begin};
     load_row(image_, start, end - begin, out + begin, stride_, 0);
     image_.pixels.prefetch(start + Point{0, 2, 0}, end - begin);
     if (image_.mask) load_weights(start, end - begin, out + image_.channels() * stride_ + begin);
@@ -128,7 +159,7 @@ class GradientStream {
   Response filter_horizontally(auto radius, Index x) const {
     const float *smooth = filter_.horizontal.smooth.data(), *smoothed = smoothed_ + x;
     const float *derive = filter_.horizontal.derive.data(), *derived = derived_ + x;
-    Response r{load(smoothed) * smooth[0], load(derived) * smooth[0], Floats{}};
+    Response r{load(smoothed) * smooth[0], load(derived) * smooth[0], Floats{}, Floats{}};
     for_each_index<1>(radius, [&](auto k) {
       const auto [left, right] = load_either_side(smoothed, k);
       r.value = fma(right + left, splat(smooth[k]), r.value);
@@ -149,37 +180,36 @@ class GradientStream {
       const Floats difference = fma(-mean, of_weight, of_sum);
       return abs(difference) > noise ? difference * inverse : Floats{};
     };
-    return {mean, slope(sum.down, weight.down), slope(sum.right, weight.right)};
+    return {mean, slope(sum.down, weight.down), slope(sum.right, weight.right),
+            slope(sum.deep, weight.deep)};
   }
 
-  template <bool Masked>
+  template <bool Masked, int Axes>
   [[gnu::flatten]] void combine(auto radius, GradientRow out) const {
     const Index weights = image_.channels() * stride_;
+    const float* is_valid = Axes == 3 ? loaded_ : window_[radius] + weights;
+    const auto respond = [&](Index x) {
+      Response r = filter_horizontally(radius, x);
+      if (Axes == 3) r.deep = filter_horizontally(radius, layers_ * stride_ + x).value;
+      return r;
+    };
     with_constant<1>(image_.channels(), [&](auto channels) {
       const float share = 1.f / static_cast<float>(channels);
       for (Index x = 0; x < columns_; x += kLanes) {
-        const Response weight = Masked ? filter_horizontally(radius, weights + x) : Response{};
-        Floats down{}, right{}, down2{}, right2{}, cross{};
+        const Response weight = Masked ? respond(weights + x) : Response{};
+        StructureTensor<Axes> tensor;
+        Direction gradient{};
         for (Index c = 0; c < channels; ++c) {
-          Response r = filter_horizontally(radius, c * stride_ + x);
+          Response r = respond(c * stride_ + x);
           if (Masked) r = normalise(r, weight);
-          down = r.down, right = r.right;
-          down2 = fma(down, down, down2);
-          right2 = fma(right, right, right2);
-          cross = fma(down, right, cross);
+          tensor.add(gradient = {r.down, r.right, r.deep});
         }
-        Floats energy = down2 + right2;
-        if (channels > 1) {  // The structure tensor's larger eigenvalue, and its eigenvector.
-          const Floats half_gap = (right2 - down2) * 0.5f;
-          const Floats root = sqrt(fma(half_gap, half_gap, cross * cross));
-          energy = fma(energy, splat(0.5f), root) * share;
-          down = half_gap >= 0 ? cross : root - half_gap;
-          right = half_gap >= 0 ? root + half_gap : cross;
-        }
-        if (Masked) energy = energy * load(window_[radius] + weights + x);
+        Floats energy = channels > 1 ? tensor.principal(gradient) * share : tensor.trace();
+        if (Masked) energy = energy * load(is_valid + x);
         store(out.magnitude + x, sqrt(energy));
-        store(out.down + x, down);
-        store(out.right + x, right);
+        store(out.down + x, gradient.down);
+        store(out.right + x, gradient.right);
+        if (Axes == 3) store(out.deep + x, gradient.deep);
       }
     });
   }
@@ -187,11 +217,14 @@ class GradientStream {
   const ImageView& image_;
   const GradientFilter& filter_;
   const Index first_column_, columns_, halo_, stride_;
-  const Index layers_;          // The channels, then the mask if there is one.
+  const Index layers_;  // The channels, then the mask if there is one.
+  const bool is_volume_;
+  const Index slot_size_;       // Of one row of all layers; in a volume, twice over.
   std::vector<float*> window_;  // The rows around row_, top first.
   Buffer<float> memory_;
   float *smoothed_, *derived_;  // row_ after the vertical filters.
-  Index row_ = -1;
+  float* loaded_;               // In a volume, room for rows on their way in.
+  Index plane_ = 0, row_ = -1;
 };
 
 FASTSEG_SIMD_END

@@ -9,10 +9,10 @@ namespace fastseg {
 // Writes one channel after the other, with 0 outside the mask.
 inline Kernel<void(Context&, const ImageView& image, float* out)> load_planes;
 
-// Smooths each of `count` arrays with a Gaussian; along `derived_axis`, if that is 0, 1 or 2, with
-// its derivative. Values beyond the border repeat the nearest. `out` is not `in`.
-inline Kernel<void(Context&, Grid grid, Index count, Spacing spacing, double sigma,
-                   int derived_axis, const float* in, float* out)>
+// Smooths each of `count` arrays with a Gaussian. Values beyond the border repeat the nearest.
+// `out` is not `in`.
+inline Kernel<void(Context&, Grid grid, Index count, Spacing spacing, double sigma, const float* in,
+                   float* out)>
     gaussian_filter;
 
 // Interpolates linearly along the rows axis of `grid`, to `rows` of them. Each row of `in` lies in

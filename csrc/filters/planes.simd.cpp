@@ -12,10 +12,8 @@ FASTSEG_SIMD_BEGIN
 namespace {
 
 struct Taps {
-  Taps(double sigma, double step, bool derive) : sign(derive ? -1 : 1) {
-    GaussianTaps both(sigma, step, gaussian_radius(sigma / step));
-    weights = std::move(derive ? both.derive : both.smooth);
-  }
+  Taps(double sigma, double step)
+      : weights(GaussianTaps(sigma, step, gaussian_radius(sigma / step)).smooth) {}
   Index radius() const { return std::ssize(weights) - 1; }
 
   // line(k) is the input, shifted by k.
@@ -23,13 +21,12 @@ struct Taps {
     const float* middle = line(0);
     for (Index x = 0; x < count; ++x) out[x] = weights[0] * middle[x];
     for (Index k = 1; k <= radius(); ++k) {
-      const float *before = line(-k), *after = line(k), weight = weights[k], mirror = sign;
-      for (Index x = 0; x < count; ++x) out[x] += weight * (after[x] + mirror * before[x]);
+      const float *before = line(-k), *after = line(k), weight = weights[k];
+      for (Index x = 0; x < count; ++x) out[x] += weight * (after[x] + before[x]);
     }
   }
 
   std::vector<float> weights;
-  float sign;
 };
 
 // Whole rows, of about `pixels` pixels together.
@@ -54,15 +51,14 @@ void load_planes(Context& context, const ImageView& image, float* out) {
 }
 
 void gaussian_filter(Context& context, Grid grid, Index count, Spacing spacing, double sigma,
-                     int derived_axis, const float* in, float* out) {
-  const Taps deep(sigma, spacing.plane, derived_axis == 0);
-  const Taps down(sigma, spacing.row, derived_axis == 1);
-  const Taps across(sigma, spacing.column, derived_axis == 2);
+                     const float* in, float* out) {
+  const Taps down(sigma, spacing.row), across(sigma, spacing.column);
   const Grid all{count * grid.planes, grid.rows, grid.columns};
   const Tiling tiling = row_bands(all, (1 << 17) / (down.radius() + across.radius()));
-  const bool is_volume = grid.planes > 1 || derived_axis == 0;
+  const bool is_volume = grid.planes > 1;
   const Buffer<float> partial(is_volume ? all.size() : 0);
   if (is_volume) {
+    const Taps deep(sigma, spacing.plane);
     parallel_for(context, tiling, [&](Box band) {
       for_each_row(band, [&](Point p) {
         const Index first = p.plane / grid.planes * grid.planes, last = first + grid.planes - 1;

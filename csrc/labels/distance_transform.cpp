@@ -19,8 +19,8 @@ class LowerEnvelope {
     for (Index x = 0; x < length; ++x) {
       const double height = line[x * stride];
       // Inside a run of zeros, a parabola matters to no other pixel.
-      const bool is_inner = height == 0 && x > 0 && x + 1 < length &&
-                            line[(x - 1) * stride] == 0 && line[(x + 1) * stride] == 0;
+      const bool is_inner = height == 0 && x > 0 && x + 1 < length && line[(x - 1) * stride] == 0 &&
+                            line[(x + 1) * stride] == 0;
       if (height == kInfinity || is_inner) continue;
       double begin = -kInfinity;
       for (; count > 0; --count) {
@@ -57,7 +57,8 @@ void squared_distance_transform(Context& context, Grid grid, Spacing spacing, fl
     const Tiling tiling = bands(Grid::of(starts), std::max<Index>(16, (1 << 15) / length));
     parallel_for(context, tiling, [&](Box lines) {
       LowerEnvelope envelope(length, spacing.length(along));
-      for_each_point(lines, [&](Point p) { envelope.transform(squares + grid.index(p), grid.index(along)); });
+      for_each_point(
+          lines, [&](Point p) { envelope.transform(squares + grid.index(p), grid.index(along)); });
     });
   }
 }

@@ -84,7 +84,8 @@ class FieldTracer {
 
  private:
   bool is_tight(Index from, Index to, double step) const {
-    return (extended(distance_[from], step, bottleneck_) <= distance_[to]) & (distance_[to] < kInfinity);
+    return (extended(distance_[from], step, bottleneck_) <= distance_[to]) &
+           (distance_[to] < kInfinity);
   }
   bool takes(Index from, Index to, double step) const {
     return nearest_[from] < nearest_[to] && is_tight(from, to, step);
@@ -146,40 +147,9 @@ void trace_field(Context& context, const CostMap& map, const double* distance, b
     tracer.cross_free_ground(shores);
     if (!several) return;
     tracer.follow_to_sources();
-    tracer.settle_ties([&](Index i) { return tied[i >> 3] >> (i & 7) & 1 || directions[i] == kRoot; });
+    tracer.settle_ties(
+        [&](Index i) { return tied[i >> 3] >> (i & 7) & 1 || directions[i] == kRoot; });
   });
-}
-
-Route trace_to_goal(Context& context, const CostMap& map, const double* distance, bool bottleneck,
-                    const PixelSet& sources, Index goal, std::uint8_t* directions) {
-  const Index most_listed = map.grid.size() / 64;  // Beyond that, wiping all is as quick.
-  Route route;
-  with_step_model(map, [&](const auto& model) {
-    // Under a bottleneck, any step that is no dearer will do.
-    const auto wanted = [&](Index to, Index from, double step) {
-      const double before = std::abs(distance[from]), after = std::abs(distance[bottleneck ? goal : to]);
-      return (directions[from] == kUnreached) & (extended(before, step, bottleneck) <= after);
-    };
-    TightWalk walk(context, model, directions);
-    walk.start_at(goal);
-    directions[goal] = kRoot;
-    std::vector<Index> marked{goal};
-    Index start = sources.contains(map.grid.point(goal), goal) ? goal : -1;
-    for (double shortest = kInfinity; start < 0;) {
-      const auto& level = walk.template advance<true>(wanted);
-      if (level.empty()) throw std::runtime_error("the costs changed during the search");
-      for (const auto& [point, index, length, direction] : level) {
-        if (std::ssize(marked) <= most_listed) marked.push_back(index);
-        if (length < shortest && sources.contains(point, index)) start = index, shortest = length;
-      }
-    }
-    route = {follow_directions(map.grid, map.neighbors, directions, start), 0};
-    for (const Index pixel : std::span(route.pixels).first(route.pixels.size() - 1))
-      route.cost = extended(route.cost, model.unguarded_cost(pixel, directions[pixel] - 1), bottleneck);
-    if (std::ssize(marked) > most_listed) std::fill_n(directions, map.grid.size(), kUnreached);
-    for (const Index pixel : marked) directions[pixel] = kUnreached;
-  });
-  return route;
 }
 
 std::vector<Index> follow_directions(Grid grid, int neighbors, const std::uint8_t* directions,

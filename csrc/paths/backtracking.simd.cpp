@@ -26,7 +26,8 @@ template <class Tile>
       code = (tight ? there : here) < here ? splat(std::int64_t{k + 1}) : code;
       level = there == here ? splat(std::int64_t{kBesideLevel}) : level;
     });
-    store(codes + x, code | (code > 0 ? level : code) | (ways > 1 ? splat(std::int64_t{kTied}) : Longs{}));
+    store(codes + x,
+          code | (code > 0 ? level : code) | (ways > 1 ? splat(std::int64_t{kTied}) : Longs{}));
   }
   for (Index x = 0; x < count; ++x) directions[x] = static_cast<std::uint8_t>(codes[x]);
   for (Index x = 0; x < count; ++x) nearest[x] = distance[x] < kInfinity ? reached : -1;

@@ -2,11 +2,14 @@
 
 #include <optional>
 
+#include "paths/bucket_queue.hpp"
 #include "paths/heuristic.hpp"
 #include "paths/open_list.hpp"
 
 namespace fastseg {
 namespace {
+
+constexpr double kMostBuckets = 64;
 
 // A point in 64 bits, which spares the search its divisions. Linear, like Grid::index.
 class PackedPoints {
@@ -31,9 +34,10 @@ class PackedPoints {
 
 // A closed pixel's distance is negated, so it needs no flag, and no step improves it unless closed
 // pixels are to be reopened. `Custom` turns on all that plain A* does without.
-template <bool Custom, class Model>
-Index search(Context& context, const Model model, const PixelSet& sources, const PixelSet& goals,
-             const SearchRules rules, const std::optional<Heuristic>& heuristic, double* distance) {
+template <bool Custom, class Model, class Open>
+Index search(Context& context, const Model model, Open&& open, const PixelSet& sources,
+             const PixelSet& goals, const SearchRules rules,
+             const std::optional<Heuristic>& heuristic, double* distance) {
   const Grid grid = model.grid;
   const bool bottleneck = Custom && rules.bottleneck;
   const bool is_guided = heuristic || rules.estimates;
@@ -44,19 +48,19 @@ Index search(Context& context, const Model model, const PixelSet& sources, const
   const auto is_closed = [&](OpenEntry entry) {
     return std::signbit(distance[grid.index(point_of(entry))]);
   };
-  OpenList open;
   bool met_goal = false;
   const auto enlist = [&](Point p, Index i, double reached) {
     distance[i] = reached;
     double ahead = heuristic ? heuristic->at<Model::kNeighbors>(p) : 0;
     if (Custom && rules.estimates) ahead = rules.weight * rules.estimates[i];
     if (Custom) met_goal |= rules.stops_early && goals.contains(p, i);
-    if (!Custom || ahead < kInfinity) open.push(extended(reached, ahead, bottleneck), points.pack(p));
+    if (!Custom || ahead < kInfinity)
+      open.push(extended(reached, ahead, bottleneck), points.pack(p));
   };
   for (const Index source : sources.pixels) enlist(grid.point(source), source, 0);
 
   Index expanded = 0;
-  double last_key = Custom ? kInfinity : rules.limit * (1 + 1e-9);
+  double last_key = Custom || !Open::kIsSorted ? kInfinity : rules.limit * (1 + 1e-9);
   for (Pacer pacer(context); const auto entry = open.pop(is_closed); pacer.advance(), ++expanded) {
     if (met_goal || std::bit_cast<double>(entry->key) > last_key) break;
     const Point p = point_of(*entry);
@@ -64,7 +68,7 @@ Index search(Context& context, const Model model, const PixelSet& sources, const
     const double here = distance[i];
     distance[i] = -here;
     if (goals.contains(p, i)) {
-      if (is_guided) break;
+      if (is_guided || !Open::kIsSorted) break;
       last_key = here;  // Ties are still expanded: across free ground one may have fewer steps.
     }
     model.for_each_step(
@@ -88,13 +92,24 @@ Index best_first(Context& context, const CostMap& map, const PixelSet& sources,
   std::optional<Heuristic> heuristic;
   // On even ground many paths tie but for rounding. Leaning toward the goal by a hair, 1.5e-11 of
   // the path's cost at most, follows one of them and not all.
-  if (!goals.pixels.empty() && rules.weight * map.least > 0 && !rules.estimates && !rules.bottleneck)
+  if (!goals.pixels.empty() && rules.weight * map.least > 0 && !rules.estimates &&
+      !rules.bottleneck)
     heuristic.emplace(map, goals.box, rules.weight * (1 + 0x1p-36));
-  const bool is_custom = rules.bottleneck || rules.stops_early || rules.estimates || rules.weight > 1;
+  const bool is_custom =
+      rules.bottleneck || rules.stops_early || rules.estimates || rules.weight > 1;
   Index expanded = 0;
   with_step_model(map, [&](const auto& model) {
-    expanded = is_custom ? search<true>(context, model, sources, goals, rules, heuristic, distance)
-                         : search<false>(context, model, sources, goals, rules, heuristic, distance);
+    const auto [shortest, longest] = std::ranges::minmax(model.steps, {}, &Step::length);
+    const double cheapest = map.least * shortest.length, dearest = map.greatest * longest.length;
+    if (is_custom)
+      expanded =
+          search<true>(context, model, OpenList(), sources, goals, rules, heuristic, distance);
+    else if (rules.may_use_buckets && cheapest > 1e-290 && dearest < kMostBuckets * cheapest)
+      expanded = search<false>(context, model, BucketQueue(cheapest, dearest), sources, goals,
+                               rules, {}, distance);
+    else
+      expanded =
+          search<false>(context, model, OpenList(), sources, goals, rules, heuristic, distance);
   });
   if (goals.pixels.empty())
     for (Index i = 0; i < map.grid.size(); ++i) distance[i] = std::abs(distance[i]);

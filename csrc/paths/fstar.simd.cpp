@@ -21,7 +21,12 @@ template <class Tile>
 class TileSweeper {
  public:
   TileSweeper(const CostMap& map, const PixelSet& goals, double limit, double* distance)
-      : grid_(map.grid), tiling_(Tile::tiling(grid_)), goals_(goals), limit_(limit), distance_(distance), tile_(map) {}
+      : grid_(map.grid),
+        tiling_(Tile::tiling(grid_)),
+        goals_(goals),
+        limit_(limit),
+        distance_(distance),
+        tile_(map) {}
 
   void visit(TileQueue::Visit& visit) {
     const Box box = tiling_[visit.tile];
@@ -31,7 +36,8 @@ class TileSweeper {
     for_each_row(box, [&, limit = limit_](Point start) {
       const double* __restrict found = tile_.distances() + tile_.local(start);
       double* __restrict out = distance_ + grid_.index(start);
-      for (Index x = 0; x < box.extent().column; ++x) out[x] = found[x] <= limit ? found[x] : kInfinity;
+      for (Index x = 0; x < box.extent().column; ++x)
+        out[x] = found[x] <= limit ? found[x] : kInfinity;
     });
     visit.goal_distance = goals_.least_within(box, distance_);
     for_each_point(tiling_.around(tiling_.tiles.point(visit.tile)), [&](Point position) {
@@ -76,7 +82,12 @@ class TileSweeper {
   template <int Way>
   bool relax_row(Index first, Index count) {
     double* row = tile_.distances() + first;
-    const double *from_left = tile_.step_costs(kLeft) + first, *from_right = tile_.step_costs(kRight) + first;
+    const auto from_left = [&](Index x) {
+      return tile_.template step_cost<kLeft, double>(first + x);
+    };
+    const auto from_right = [&](Index x) {
+      return tile_.template step_cost<kRight, double>(first + x);
+    };
     Bits lowered = 0, rightward = 0,
          leftward = 0;  // The last two: pixels that x - 1 lowers, or the reverse.
     Doubles previous = splat(kInfinity);
@@ -89,19 +100,20 @@ class TileSweeper {
       store(row + x, best);
       const Doubles left = look<-1>(best, previous);
       lowered |= less_bits(best, before);
-      rightward |= Bits{less_bits(left + load(from_left + x), best)} << x;
-      leftward |= Bits{less_bits(best + load(from_right + x - 1), left)} << x;
+      rightward |= Bits{less_bits(left + tile_.template step_cost<kLeft>(first + x), best)} << x;
+      leftward |= Bits{less_bits(best + tile_.template step_cost<kRight>(first + x - 1), left)}
+                  << x;
       previous = best;
     }
     const bool changed = lowered | rightward | leftward;
     while (rightward) {
       Index x = std::countr_zero(rightward);
-      for (double d = row[x - 1]; (d += from_left[x]) < row[x]; ++x) row[x] = d;
+      for (double d = row[x - 1]; (d += from_left(x)) < row[x]; ++x) row[x] = d;
       rightward = x < 63 ? rightward & ~Bits{1} << x : 0;
     }
     while (leftward) {
       Index x = 63 - std::countl_zero(leftward);
-      for (double d = row[x]; (d += from_right[x - 1]) < row[x - 1]; --x) row[x - 1] = d;
+      for (double d = row[x]; (d += from_right(x - 1)) < row[x - 1]; --x) row[x - 1] = d;
       leftward &= (Bits{1} << x) - 1;
     }
     return changed;
@@ -138,10 +150,9 @@ Index fstar(Context& context, const CostMap& map, const PixelSet& sources, const
     for (const Index source : sources.pixels)
       pending.push_back({tiling.tiles.index(tiling.tile_of(map.grid.point(source))), 0});
     const Heuristic heuristic(map, goals.box, goals.pixels.empty() ? 0 : 1);
-    const auto ahead = [&](Index tile) {
-      return heuristic.from<Tile::kNeighbors>(tiling[tile].begin, tiling[tile].end - Point{1, 1, 1});
-    };
-    TileQueue queue(tiling, pending, ahead, std::min(limit, goals.least_within(goals.box, distance)));
+    const auto ahead = [&](Index tile) { return heuristic.from<Tile::kNeighbors>(tiling[tile]); };
+    TileQueue queue(tiling, pending, ahead,
+                    std::min(limit, goals.least_within(goals.box, distance)));
     parallel_for(context, std::min<Index>(queue.useful_threads(), context.workers()), [&](Index) {
       std::optional<TileSweeper<Tile>> sweeper;
       for (TileQueue::Visit* visit = nullptr; (visit = queue.exchange(context, visit));) {

@@ -5,12 +5,14 @@
 
 namespace fastseg {
 
-// Always takes the cheapest of the steps that bring it nearer to the goal, and of equal ones the one
-// that brings it nearest. If there is none, the route ends there with an infinite cost.
+// Always takes the cheapest of the steps that bring it nearer to the goal, and of equal ones the
+// one that brings it nearest. If there is none, the route ends there with an infinite cost.
 inline Route walk_greedily(Context& context, const CostMap& map, Index start, Index goal) {
   Route route{{start}, 0};
   with_step_model(map, [&](const auto& model) {
-    const auto left_from = [&, end = map.grid.point(goal)](Point p) { return map.spacing.length(end - p); };
+    const auto left_from = [&, end = map.grid.point(goal)](Point p) {
+      return map.spacing.length(end - p);
+    };
     for (Pacer pacer(context); route.pixels.back() != goal; pacer.advance(16), ++route.effort) {
       const Index i = route.pixels.back();
       const Point p = map.grid.point(i);

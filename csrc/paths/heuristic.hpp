@@ -1,4 +1,5 @@
-// A lower bound on the cost to a box of goals: the least cost times the shortest walk over an empty grid.
+// A lower bound on the cost to a box of goals: the least cost times the shortest walk over an empty
+// grid.
 #pragma once
 
 #include <algorithm>
@@ -15,7 +16,7 @@ namespace fastseg {
 // length, so the bound is consistent, for any neighbourhood and spacing.
 class Heuristic {
  public:
-  Heuristic(const CostMap& map, Box goals, double weight) : first_(goals.begin), last_(goals.end - Point{1, 1, 1}) {
+  Heuristic(const CostMap& map, Box goals, double weight) : goals_(goals) {
     std::vector<Row> rows;
     if (!is_volume_neighborhood(map.neighbors)) rows.push_back({{1, 0, 0}, 0});
     for (int k = 0; k < map.neighbors; k += 2) {
@@ -32,13 +33,13 @@ class Heuristic {
 
   template <int Neighbors>
   double at(Point p) const {
-    return from<Neighbors>(p, p);
+    return from<Neighbors>({p, p + Point{1, 1, 1}});
   }
 
-  // From the nearest of the points between two corners.
+  // From the nearest point of a box.
   template <int Neighbors>
-  double from(Point first, Point last) const {
-    const auto [planes, rows, columns] = as_triple(upper(upper(first_ - last, first - last_), {}));
+  double from(Box box) const {
+    const auto [planes, rows, columns] = as_triple(gap_between(box, goals_));
     double bound = 0;
     // An image has one form for each wedge between two steps.
     constexpr bool kVolume = is_volume_neighborhood(Neighbors);
@@ -77,7 +78,7 @@ class Heuristic {
     if (std::ranges::min(form) >= 0 && std::ranges::all_of(all, fits)) forms_.push_back(form);
   }
 
-  Point first_, last_;
+  Box goals_;
   std::vector<Triple> forms_;
 };
 

@@ -54,6 +54,8 @@ class BinaryHeap {
 // width or beyond them, and many are superseded before their bin comes up.
 class OpenList {
  public:
+  static constexpr bool kIsSorted = true;
+
   void push(double key, std::uint64_t node) {
     const OpenEntry entry{std::bit_cast<std::uint64_t>(key), node};
     const double bin = std::min(last_bin_, (key - origin_) * bins_per_unit_);

@@ -11,8 +11,8 @@
 
 FASTSEG_SIMD_BEGIN
 
-// It holds a tile and the halo that the tile's steps reach, in a frame of walls. Steps along a row
-// are priced beforehand, and if `Tabled` so are the others; else those must be even and unguarded.
+// It holds a tile and the halo that the tile's steps reach, in a frame of walls. If `Tabled`, the
+// steps are priced beforehand; else they must be even, unguarded, and no knight's.
 template <int Neighbors, bool Tabled>
 class PathTile {
  public:
@@ -32,7 +32,7 @@ class PathTile {
   explicit PathTile(const CostMap& map)
       : map_(map),
         is_even_(map.is_even()),
-        layers_(2 + (Tabled ? Neighbors : 2) / (is_even_ ? 2 : 1)),
+        layers_(2 + (Tabled ? Neighbors : 0) / (is_even_ ? 2 : 1)),
         memory_(layers_ * kSize, kInfinity) {
     for (int k = 0; k < Neighbors; ++k) {
       steps_[k] = make_step(map, opposite(k));
@@ -44,10 +44,16 @@ class PathTile {
 
   void load_tile(Box tile, const double* all_distances) {
     const Box next = tile.grown(kMargin) & map_.grid.box();
-    if (next.extent() != region.extent())
-      std::fill_n(memory_.data(), layers_ * kSize, kInfinity);
+    if (next.extent() != region.extent()) std::fill_n(memory_.data(), layers_ * kSize, kInfinity);
     region = next;
     const Index count = region.extent().column;
+    const Index cost_size = map_.is_double ? sizeof(double) : sizeof(float);
+    for_each_row(region, [&](Point start) {  // The rows are too short for the processor to notice.
+      const Index i = map_.grid.index(start);
+      for (Index x = 0; x < count + 7; x += 8) __builtin_prefetch(all_distances + i + x);
+      for (Index byte = 0; byte < count * cost_size + 63; byte += 64)
+        __builtin_prefetch(static_cast<const char*>(map_.data) + i * cost_size + byte);
+    });
     for_each_row(region, [&](Point start) {
       const Index i = map_.grid.index(start);
       if (map_.is_double)
@@ -56,7 +62,7 @@ class PathTile {
         copy_costs(static_cast<const float*>(map_.data) + i, count, local(start));
       std::copy_n(all_distances + i, count, distances() + local(start));
     });
-    for (int k = 0; k < (Tabled ? Neighbors : 2); k += is_even_ ? 2 : 1) price_steps(k);
+    for (int k = 0; k < (Tabled ? Neighbors : 0); k += is_even_ ? 2 : 1) price_steps(k);
   }
 
   Index local(Point p) const {
@@ -64,16 +70,19 @@ class PathTile {
   }
   double* distances() const { return memory_.data(); }
 
-  // Entry i is the cost of the step to i from its neighbour k.
-  const double* step_costs(int k) const { return memory_.data() + tables_[k]; }
+  // The cost of the step to pixel i from its neighbour K; or to a vector of pixels.
+  template <int K, class Value = Doubles>
+  Value step_cost(Index i) const {
+    if constexpr (Tabled)
+      return load_as<Value>(memory_.data() + tables_[K] + i);
+    else
+      return (load_as<Value>(costs() + i + offset(K)) + load_as<Value>(costs() + i)) * shares_[K];
+  }
 
   // The distances of a vector of pixels if they were reached from their neighbour K.
   template <int K>
   Doubles by_way_of(Index i) const {
-    if constexpr (Tabled || K < 2)
-      return load(distances() + i + offset(K)) + load(step_costs(K) + i);
-    else
-      return load(distances() + i + offset(K)) + (load(costs() + i + offset(K)) + load(costs() + i)) * shares_[K];
+    return load(distances() + i + offset(K)) + step_cost<K>(i);
   }
 
   Box region;
@@ -117,7 +126,7 @@ class PathTile {
   const CostMap& map_;
   const bool is_even_;
   const Index layers_;
-  const Buffer<double> memory_;  // Distances, costs, then the tables of steps.
+  const Buffer<double> memory_;        // Distances, costs, then the tables of steps.
   std::array<Step, Neighbors> steps_;  // From each neighbour.
   std::array<double, Neighbors> shares_;
   std::array<Index, Neighbors> tables_;

@@ -10,12 +10,14 @@
 namespace fastseg {
 
 struct PixelSet {
-  PixelSet(Grid of, std::span<const Index> indices) : grid(of), pixels(indices.begin(), indices.end()) {
+  PixelSet(Grid of, std::span<const Index> indices)
+      : grid(of), pixels(indices.begin(), indices.end()) {
     std::ranges::sort(pixels);
     if (pixels.empty()) return;
     box.begin = box.end = grid.point(pixels[0]);
     for (const Index pixel : pixels)
-      box = {lower(box.begin, grid.point(pixel)), upper(box.end, grid.point(pixel) + Point{1, 1, 1})};
+      box = {lower(box.begin, grid.point(pixel)),
+             upper(box.end, grid.point(pixel) + Point{1, 1, 1})};
   }
 
   // `i` is the index of `p`.
@@ -28,7 +30,8 @@ struct PixelSet {
     double least = kInfinity;
     for_each_row(part & box, [&](Point start) {
       const Index end = grid.index({start.plane, start.row, part.end.column});
-      for (auto i = std::ranges::lower_bound(pixels, grid.index(start)); i != pixels.end() && *i < end; ++i)
+      for (auto i = std::ranges::lower_bound(pixels, grid.index(start));
+           i != pixels.end() && *i < end; ++i)
         least = std::min(least, values[*i]);
     });
     return least;

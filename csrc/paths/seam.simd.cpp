@@ -61,8 +61,10 @@ void fill_path_array(Context& context, const ArrayView& costs, SeamRules rules, 
   Pacer pacer(context);
   for (Index plane = 0; plane < grid.planes; ++plane, totals += size, previous += size) {
     if (plane % batch == 0)
-      (costs.item_size == 4 ? load_planes<float> : load_planes<double>)(
-          costs, plane, std::min(batch, grid.planes - plane), loaded.data());
+      (costs.item_size == 4 ? load_planes<float>
+                            : load_planes<double>)(costs, plane,
+                                                   std::min(batch, grid.planes - plane),
+                                                   loaded.data());
     const double *cost = &loaded[plane % batch * size], *before = plane ? totals - size : totals;
     for (Index i = 0; i < size && !rules.cut_corners; ++i) {
       const double wall = cost[i] < kInfinity ? 0 : kInfinity;

@@ -42,8 +42,7 @@ bool wipe_explored(Grid grid, std::span<const Index> sources, double* distance) 
 Index search(Context& context, const CostMap& map, PathMethod method, const SearchRules& rules,
              const PixelSet& sources, const PixelSet& goals, std::vector<TileRequest>& pending,
              double* distance) {
-  if (method == PathMethod::heap)
-    return best_first(context, map, sources, goals, rules, distance);
+  if (method == PathMethod::heap) return best_first(context, map, sources, goals, rules, distance);
   for (const Index source : sources.pixels) distance[source] = 0;
   return fstar(context, map, sources, goals, rules.limit, pending, distance);
 }
@@ -54,7 +53,8 @@ Index find_distances(Context& context, const CostMap& map, PathMethod method,
                      const SearchRules& rules, std::span<const Index> sources, double* distance) {
   wipe_all(context, map.grid, distance);
   std::vector<TileRequest> pending;
-  return search(context, map, method, rules, {map.grid, sources}, {map.grid, {}}, pending, distance);
+  return search(context, map, method, rules, {map.grid, sources}, {map.grid, {}}, pending,
+                distance);
 }
 
 void Router::prepare(Context& context) {

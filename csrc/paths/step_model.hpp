@@ -20,8 +20,8 @@ struct CostMap {
   int neighbors = 8;
   bool cut_corners = false;
   bool has_walls = false;
-  double least = 0;             // No step costs less for its length.
-  bool charges_entered = false;  // The pixel entered then counts in place of the one left, too.
+  double least = 0, greatest = 0;  // What a step may cost for its length.
+  bool charges_entered = false;    // The pixel entered then counts in place of the one left, too.
   // The step to neighbour k from pixel i is multiplied by scales[k], and by factors[k][i] if any.
   std::array<double, kMaxNeighbors> scales;
   std::array<const double*, kMaxNeighbors> factors{};

@@ -10,7 +10,8 @@
 
 namespace fastseg {
 
-// Each pixel that it takes points along a way back with the fewest steps, and of those the shortest.
+// Each pixel that it takes points along a way back with the fewest steps, and of those the
+// shortest.
 template <class Model>
 class TightWalk {
  public:
@@ -26,6 +27,9 @@ class TightWalk {
 
   void start_at(Index pixel) { level_.push_back({model_.grid.point(pixel), pixel, 0, 0}); }
 
+  // Goes no further from some pixels of the current level.
+  void drop(auto&& is_dropped) { std::erase_if(level_, is_dropped); }
+
   // Takes the next level: the pixels for which wanted(from, to, the step's cost) holds, along steps
   // from this level or, if `Inward`, against steps to it. Returns them.
   template <bool Inward, class Wanted>
@@ -37,7 +41,9 @@ class TightWalk {
       if (2 * (next_.size() + Model::kNeighbors) > places_.size()) grow_table();
       model_.template for_each_step<Inward>(
           from.point, from.index,
-          [&](int k, double step) { return wanted(from.index, from.index + model_.offsets[k], step); },
+          [&](int k, double step) {
+            return wanted(from.index, from.index + model_.offsets[k], step);
+          },
           [&](int k, double) {
             const Step& step = model_.steps[k];
             const Entry to{from.point + step.offset, from.index + model_.offsets[k],
@@ -68,7 +74,8 @@ class TightWalk {
 
   void grow_table() {
     places_.assign(2 * places_.size(), kFree);
-    for (std::uint32_t place = 0; place < next_.size(); ++place) place_of(next_[place].index) = place;
+    for (std::uint32_t place = 0; place < next_.size(); ++place)
+      place_of(next_[place].index) = place;
   }
 
   const Model& model_;

@@ -4,7 +4,6 @@
 #include <algorithm>
 #include <atomic>
 #include <cstdint>
-#include <cstdlib>
 #include <deque>
 #include <functional>
 #include <set>
@@ -35,7 +34,7 @@ class TileQueue {
             std::function<double(Index)> ahead, double limit)
       : tiling_(tiling),
         ahead_(std::move(ahead)),
-        depth_(getenv("W")?atoi(getenv("W")):std::clamp(Index(std::sqrt(tiling.size()) / 8), Index{3}, Index{64})),
+        depth_(std::clamp(Index(std::sqrt(tiling.size()) / 8), Index{3}, Index{64})),
         tiles_(tiling.size()),
         limit_(limit) {
     for (const TileRequest& request : requests) add(request);

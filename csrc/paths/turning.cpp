@@ -80,7 +80,8 @@ class TurningSearch {
   // A pixel on one leg of the journey, with a state for each way of entering it.
   struct Place {
     std::array<double, kWays> costs;
-    std::array<std::uint8_t, kWays> previous;  // The way of the state before, or kStart or kHandOver.
+    std::array<std::uint8_t, kWays>
+        previous;  // The way of the state before, or kStart or kHandOver.
     std::int32_t pixel, leg;
     std::uint32_t closed;
     double next;  // The same pixel's place on another leg, or infinity.
@@ -151,7 +152,8 @@ Route search_with_turns(Context& context, const CostMap& map, const PixelSet& so
                         const SearchRules& rules, double* scratch) {
   Route route;
   with_step_model(map, [&](const auto& model) {
-    route = TurningSearch(model, map, waypoints, goals, penalty, rules, scratch).run(context, sources);
+    route =
+        TurningSearch(model, map, waypoints, goals, penalty, rules, scratch).run(context, sources);
   });
   return route;
 }

@@ -9,8 +9,8 @@
 namespace fastseg {
 
 // Each turn costs `penalty` for each radian, also at the `waypoints`, which are passed in order. Of
-// the rules, only the limit and a weight of 0 or 1 count. `scratch` comes in as infinite, and leaves
-// finite at the pixels that were reached.
+// the rules, only the limit and a weight of 0 or 1 count. `scratch` comes in as infinite, and
+// leaves finite at the pixels that were reached.
 Route search_with_turns(Context& context, const CostMap& map, const PixelSet& sources,
                         std::span<const Index> waypoints, const PixelSet& goals, double penalty,
                         const SearchRules& rules, double* scratch);

@@ -24,7 +24,10 @@ from fastseg.edges.canny import canny
 from fastseg.labels.region_graph import RegionGraph, region_graph
 from fastseg.paths.centerline import Centerline, centerline
 from fastseg.paths.distance_field import DistanceField, distance_field
+from fastseg.paths.edge_cost import edge_cost
+from fastseg.paths.livewire import Livewire
 from fastseg.paths.path import NoPathError, Path
+from fastseg.paths.ridge_cost import ridge_cost
 from fastseg.paths.seam import Seam, seam
 from fastseg.paths.shortest_path import PathFinder, shortest_path
 from fastseg.regions.mean_shift_segment import mean_shift_segment
@@ -42,6 +45,7 @@ __all__ = [
     "InteractiveCut",
     "KMeans",
     "Labeling",
+    "Livewire",
     "MeanShift",
     "NoPathError",
     "Path",
@@ -51,6 +55,7 @@ __all__ = [
     "canny",
     "centerline",
     "distance_field",
+    "edge_cost",
     "gaussian_mixture",
     "get_config",
     "grabcut",
@@ -65,6 +70,7 @@ __all__ = [
     "pixel_features",
     "refine",
     "region_graph",
+    "ridge_cost",
     "seam",
     "shortest_path",
     "show_config",

@@ -26,6 +26,8 @@ class Array:
 
 # filters.pxi
 
+TEXTURE_FILTERS: int
+
 class Pixels:
     def __init__(
         self,
@@ -47,11 +49,11 @@ def gaussian_filter(
     shape: Sequence[int],
     spacing: Sequence[float],
     sigma: float,
-    derived_axis: int,
     planes: _Floats,
     out: _Floats,
     workers: int,
 ) -> None: ...
+def gradient_magnitude(image: Pixels, sigma: float, out: _Floats, workers: int) -> None: ...
 def stretch_rows(values: _Floats, factor: int, out: _Floats, workers: int) -> None: ...
 def sum_texture(
     stencils: _Floats,
@@ -87,7 +89,9 @@ def measure_regions(
 def find_borders(
     shape: Sequence[int], labels: _Int32s, label_count: int, faces: Sequence[float], workers: int
 ) -> bytearray: ...
-def squared_distance_transform(shape: Sequence[int], spacing: Sequence[float], squares: _Floats, workers: int) -> None: ...
+def squared_distance_transform(
+    shape: Sequence[int], spacing: Sequence[float], squares: _Floats, workers: int
+) -> None: ...
 def count_overlaps(
     first: _Int32s, second: _Int32s, first_count: int, second_count: int, workers: int
 ) -> bytearray: ...
@@ -188,21 +192,70 @@ def mean_shift_filter(
 _Route: TypeAlias = tuple[bytearray, float, int]
 
 class Strategy:
-    def __init__(self, method: int, limit: float, bottleneck: bool, stops_early: bool, weight: float, estimates: _Doubles | None) -> None: ...
+    def __init__(
+        self,
+        method: int,
+        limit: float,
+        bottleneck: bool,
+        stops_early: bool,
+        weight: float,
+        buckets: bool,
+        estimates: _Doubles | None,
+    ) -> None: ...
 
 class Costs:
-    def __init__(self, costs: Array, spacing: Sequence[float], cut_corners: bool, has_walls: bool, least: float, entered: bool, scales: Sequence[float], factors: Sequence[_Doubles | None]) -> None: ...
-    def find_distances(self, how: Strategy, sources: _Int64s, out: _Doubles, workers: int) -> int: ...
-    def trace_field(self, how: Strategy, distance: _Doubles, sources: _Int64s, directions: _Bytes, nearest: _Int32s, workers: int) -> None: ...
+    def __init__(
+        self,
+        costs: Array,
+        spacing: Sequence[float],
+        cut_corners: bool,
+        has_walls: bool,
+        rates: tuple[float, float],
+        entered: bool,
+        scales: Sequence[float],
+        factors: Sequence[_Doubles | None],
+    ) -> None: ...
+    def has_narrow_corridors(self, has_goal: bool) -> bool: ...
+    def find_distances(
+        self, how: Strategy, sources: _Int64s, out: _Doubles, workers: int
+    ) -> int: ...
+    def trace_field(
+        self,
+        how: Strategy,
+        distance: _Doubles,
+        sources: _Int64s,
+        directions: _Bytes,
+        nearest: _Int32s,
+        workers: int,
+    ) -> None: ...
     def walk_greedily(self, start: int, goal: int) -> _Route: ...
 
 class Router:
     def __init__(self, costs: Costs, directions: _Bytes) -> None: ...
     def prepare(self, workers: int) -> None: ...
     def find(self, how: Strategy, sources: _Int64s, goals: _Int64s, workers: int) -> _Route: ...
-    def find_with_turns(self, how: Strategy, penalty: float, sources: _Int64s, waypoints: _Int64s, goals: _Int64s, workers: int) -> _Route: ...
+    def find_with_turns(
+        self,
+        how: Strategy,
+        penalty: float,
+        sources: _Int64s,
+        waypoints: _Int64s,
+        goals: _Int64s,
+        workers: int,
+    ) -> _Route: ...
 
-def fill_path_array(costs: Array, max_step: int, cut_corners: bool, totals: _Doubles, previous: _Int32s) -> None: ...
+def line_response(
+    offsets: _Int64s,
+    taps: int,
+    deviation_weight: float,
+    padded: _Floats,
+    first: Sequence[int],
+    out: _Floats,
+    workers: int,
+) -> None: ...
+def fill_path_array(
+    costs: Array, max_step: int, cut_corners: bool, totals: _Doubles, previous: _Int32s
+) -> None: ...
 def follow_directions(
     shape: Sequence[int], neighbors: int, directions: _Bytes, first: int
 ) -> bytearray: ...

@@ -54,6 +54,10 @@ class CheckedImage(NamedTuple):
         """The spacing in pixels of the finest axis."""
         return tuple(step / min(self.spacing) for step in self.spacing)
 
+    def as_public(self) -> Image:
+        """For handing on to another public function."""
+        return Image(self.pixels, -1, self.spacing, self.mask, self.is_color)
+
     def part(self, where: tuple[slice, ...]) -> CheckedImage:
         spacing = tuple(
             step * (span.step or 1) for step, span in zip(self.spacing, where, strict=True)

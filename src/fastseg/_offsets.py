@@ -47,7 +47,5 @@ def by_offset(name: str, given: ByOffset, ndim: int) -> Iterator[tuple[Offset, A
         except TypeError:
             offset = ()
         if len(offset) != ndim or not any(offset):
-            raise ValueError(
-                f"an offset in {name} must be {ndim} integers, not all 0: {key!r}"
-            )
+            raise ValueError(f"an offset in {name} must be {ndim} integers, not all 0: {key!r}")
         yield offset, values

@@ -45,6 +45,7 @@ def test_gradient_and_position_match_scipy(rng, shape):
     np.testing.assert_allclose(features[..., :-1], places, rtol=1e-5)
 
     squares, radius = 0, np.ceil(3.5 * 1.4 / steps).astype(int)
+    radius[-2:] = 5
     for axis, order in enumerate(np.eye(len(shape), dtype=int)):
         slope = ndimage.gaussian_filter(image, 1.4 / steps, order, mode="nearest", radius=radius)
         ramp = ndimage.gaussian_filter1d(

@@ -17,6 +17,9 @@ cdef extern from "core/array.hpp" namespace "fastseg" nogil:
     cdef struct Point:
         int64_t plane, row, column
 
+    cdef struct Box:
+        Point begin, end
+
     cdef struct Grid:
         int64_t planes, rows, columns
 

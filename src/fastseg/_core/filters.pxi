@@ -27,14 +27,22 @@ cdef extern from "filters/value_range.hpp" namespace "fastseg" nogil:
 cdef extern from "filters/planes.hpp" namespace "fastseg" nogil:
     void cpp_load_planes "fastseg::load_planes"(Context&, const ImageView&, float* out) except +
     void cpp_gaussian_filter "fastseg::gaussian_filter"(
-        Context&, Grid, int64_t count, Spacing, double sigma, int derived_axis, const float*, float*
+        Context&, Grid, int64_t count, Spacing, double sigma, const float*, float*
     ) except +
     void cpp_stretch_rows "fastseg::stretch_rows"(
         Context&, Grid, int64_t factor, int64_t rows, const float*, float*
     ) except +
 
 
+cdef extern from "filters/gradient_magnitude.hpp" namespace "fastseg" nogil:
+    void cpp_gradient_magnitude "fastseg::gradient_magnitude"(
+        Context&, const ImageView&, double sigma, float* out
+    ) except +
+
+
 cdef extern from "filters/texture.hpp" namespace "fastseg" nogil:
+    const int64_t kTextureFilters
+
     cdef struct FilterBank:
         const float* stencils
         bint is_volume
@@ -43,6 +51,9 @@ cdef extern from "filters/texture.hpp" namespace "fastseg" nogil:
     void cpp_sum_texture "fastseg::sum_texture"(
         Context&, const FilterBank&, const float*, const ArrayView& mask, Grid, Point cell, float*
     ) except +
+
+
+TEXTURE_FILTERS = kTextureFilters
 
 
 cdef class Pixels:
@@ -97,7 +108,6 @@ def gaussian_filter(
     shape,
     spacing,
     double sigma,
-    int derived_axis,
     const float[:, ::1] planes,
     float[:, ::1] out,
     int workers,
@@ -107,9 +117,14 @@ def gaussian_filter(
     cdef Spacing steps = as_spacing(spacing)
     configure(context, workers)
     with nogil:
-        cpp_gaussian_filter(
-            context, grid, planes.shape[0], steps, sigma, derived_axis, &planes[0, 0], &out[0, 0]
-        )
+        cpp_gaussian_filter(context, grid, planes.shape[0], steps, sigma, &planes[0, 0], &out[0, 0])
+
+
+def gradient_magnitude(Pixels image not None, double sigma, float[::1] out, int workers):
+    cdef Context context
+    configure(context, workers)
+    with nogil:
+        cpp_gradient_magnitude(context, image.view, sigma, &out[0])
 
 
 def stretch_rows(const float[:, :, ::1] values, int64_t factor, float[:, :, ::1] out, int workers):

@@ -9,7 +9,7 @@ cdef extern from "paths/step_model.hpp" namespace "fastseg" nogil:
         Spacing spacing
         int neighbors
         bint cut_corners, has_walls, charges_entered
-        double least
+        double least, greatest
         double scales[26]
         const double* factors[26]
 
@@ -36,6 +36,7 @@ cdef extern from "paths/search.hpp" namespace "fastseg" nogil:
         double limit
         bint bottleneck, stops_early
         double weight
+        bint may_use_buckets
         const double* estimates
 
     int64_t find_distances(
@@ -54,6 +55,10 @@ cdef extern from "paths/search.hpp" namespace "fastseg" nogil:
         ) except +
 
 
+cdef extern from "paths/corridors.hpp" namespace "fastseg" nogil:
+    bint has_narrow_corridors(const CostMap&, bint has_goal)
+
+
 cdef extern from "paths/greedy.hpp" namespace "fastseg" nogil:
     Route walk_greedily(Context&, const CostMap&, int64_t start, int64_t goal) except +
 
@@ -65,6 +70,17 @@ cdef extern from "paths/seam.hpp" namespace "fastseg" nogil:
 
     void cpp_fill_path_array "fastseg::fill_path_array"(
         Context&, const ArrayView&, SeamRules, double* totals, int32_t* previous
+    ) except +
+
+
+cdef extern from "paths/ridge_cost.hpp" namespace "fastseg" nogil:
+    cdef struct LineBank:
+        const int64_t* offsets
+        int64_t filters, length, taps
+        float deviation_weight
+
+    void cpp_line_response "fastseg::line_response"(
+        Context&, const LineBank&, const float* values, const float* squares, Grid, Box, float* out
     ) except +
 
 
@@ -89,10 +105,12 @@ cdef class Strategy:
     cdef PathMethod method
     cdef SearchRules rules
 
-    def __cinit__(self, int method, limit, bottleneck, stops_early, weight, estimates):
+    def __cinit__(self, int method, limit, bottleneck, stops_early, weight, buckets, estimates):
         self.owner = estimates
         self.method = <PathMethod>method
-        self.rules = SearchRules(limit, bottleneck, stops_early, weight, doubles_or_null(estimates))
+        self.rules = SearchRules(
+            limit, bottleneck, stops_early, weight, buckets, doubles_or_null(estimates)
+        )
 
 
 cdef class Costs:
@@ -102,7 +120,7 @@ cdef class Costs:
     cdef CostMap view
 
     def __cinit__(
-        self, Array costs not None, spacing, cut_corners, has_walls, least, entered, scales, factors
+        self, Array costs not None, spacing, cut_corners, has_walls, rates, entered, scales, factors
     ):
         self.owners = (costs, factors)
         self.view.data = costs.view.data
@@ -112,12 +130,15 @@ cdef class Costs:
         self.view.neighbors = len(scales)
         self.view.cut_corners = cut_corners
         self.view.has_walls = has_walls
-        self.view.least = least
+        self.view.least, self.view.greatest = rates
         self.view.charges_entered = entered
         cdef int k
         for k in range(self.view.neighbors):
             self.view.scales[k] = scales[k]
             self.view.factors[k] = doubles_or_null(factors[k])
+
+    def has_narrow_corridors(self, bint has_goal):
+        return has_narrow_corridors(self.view, has_goal)
 
     def find_distances(
         self, Strategy how not None, const int64_t[::1] sources, double[::1] out, int workers
@@ -229,3 +250,29 @@ def fill_path_array(
     configure(context, 1)
     with nogil:
         cpp_fill_path_array(context, costs.view, rules, &totals[0], &previous[0])
+
+
+def line_response(
+    const int64_t[:, ::1] offsets,
+    int64_t taps,
+    float deviation_weight,
+    const float[:, :, :, ::1] padded,
+    first,
+    float[:, :, ::1] out,
+    int workers,
+):
+    """`padded` holds the values, and then the squares."""
+    cdef Context context
+    cdef LineBank bank = LineBank(
+        &offsets[0, 0], offsets.shape[0], offsets.shape[1], taps, deviation_weight
+    )
+    cdef Grid grid = Grid(padded.shape[1], padded.shape[2], padded.shape[3])
+    cdef Box inner = Box(
+        Point(first[0], first[1], first[2]),
+        Point(first[0] + out.shape[0], first[1] + out.shape[1], first[2] + out.shape[2]),
+    )
+    configure(context, workers)
+    with nogil:
+        cpp_line_response(
+            context, bank, &padded[0, 0, 0, 0], &padded[1, 0, 0, 0], grid, inner, &out[0, 0, 0]
+        )

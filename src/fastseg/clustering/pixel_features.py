@@ -13,14 +13,13 @@ from fastseg._arrays import both
 from fastseg._config import require_memory, resolve_workers
 from fastseg._image import Image
 from fastseg._inputs import ChannelAxis, CheckedImage, ImageLike, SpacingLike, as_image
-from fastseg.filters.planes import Planes, gaussian_filter, smooth_inside
+from fastseg.filters.gradient import gradient_magnitude
+from fastseg.filters.normalized import SPAN, intensity_of, load_normalized
 from fastseg.filters.row_loader import LoadedImage, load_colors, load_values
-from fastseg.filters.statistics import Sample, channel_ranges
 from fastseg.filters.texture import FILTERS, describe_texture
 
 FeatureColor: TypeAlias = Literal["lab", "luv", "rgb", "intensity", "raw"] | None
 
-_SPAN = 100.0
 _MAX_WEIGHT = 1e6
 _GRADIENT_SIGMA = 1.4
 # Unlike textures then lie farther apart than the pixels within one do in lightness.
@@ -45,37 +44,6 @@ def _extra_weights(weight: ArrayLike, channels: int) -> list[float]:
     return [
         number("extra_weight", w, maximum=_MAX_WEIGHT) for w in np.broadcast_to(weight, channels)
     ]
-
-
-def _load_normalized(
-    image: CheckedImage,
-    loaded: LoadedImage,
-    value_range: tuple[float, float] | None,
-    out: Planes,
-    workers: int,
-) -> float:
-    """Fill ``out`` with values from about 0 to 100. Returns that span in the image's units."""
-    loaded.planes(out, workers)
-    if loaded.is_converted:
-        return _SPAN / loaded.unit
-    low, high = channel_ranges(image, loaded, Sample.of(image, loaded), value_range, workers)
-    span = float(np.max(high - low))
-    out -= low.astype(np.float32).reshape(-1, *(1,) * len(image.shape))
-    out *= _SPAN / span
-    return span / loaded.unit
-
-
-def _step_heights(intensity: Planes, image: CheckedImage, workers: int) -> Planes:
-    """The gradient's magnitude, as the height of the step that would give it."""
-    sigma, steps = _GRADIENT_SIGMA, image.steps
-    if image.mask is not None:
-        beyond = smooth_inside(intensity, image.mask, sigma, steps, workers)
-        intensity = np.where(image.mask, intensity, beyond)
-    squares = np.zeros_like(intensity)
-    for axis in range(len(steps)):
-        slope = gaussian_filter(intensity, sigma, steps, workers, derived_axis=axis)
-        squares += np.square(slope, out=slope)
-    return np.multiply(np.sqrt(squares, out=squares), sigma * math.sqrt(2 * math.pi), out=squares)
 
 
 def pixel_features(
@@ -164,22 +132,23 @@ def pixel_features(
     colors, places, slopes, textures, extras = np.split(planes, np.cumsum(counts))
 
     values = colors if of_color == loaded.channels else np.empty((loaded.channels, *shape), "f4")
-    span = _load_normalized(checked, loaded, value_range, values, workers)
-    gain = span / _SPAN if color == "raw" else 1.0
-    only_first = loaded.is_converted or loaded.channels == 1
-    intensity = values[0] if only_first else values.mean(axis=0)
+    span = load_normalized(loaded, value_range, values, workers)
+    gain = span / SPAN if color == "raw" else 1.0
+    intensity = intensity_of(values, loaded)
     for axis, plane in enumerate(places):
-        along = np.arange(shape[axis]) * (gain * position * _SPAN * steps[axis] / max(sides))
+        along = np.arange(shape[axis]) * (gain * position * SPAN * steps[axis] / max(sides))
         np.moveaxis(plane, axis, -1)[...] = along.astype(np.float32)
     if gradient:
-        np.multiply(_step_heights(intensity, checked, workers), gain * gradient, out=slopes[0])
+        grey = LoadedImage(checked._replace(pixels=intensity[..., None]))
+        strength = gain * gradient * _GRADIENT_SIGMA * math.sqrt(2 * math.pi)
+        np.multiply(gradient_magnitude(grey, _GRADIENT_SIGMA, workers), strength, out=slopes[0])
     if texture:
         strength = gain * texture * _TEXTURE_GAIN
         describe_texture(intensity, checked.mask, texture_scale, steps, strength, textures, workers)
     for c, weight in enumerate(weights):
         assert further is not None
         one = checked._replace(pixels=further.pixels[..., c : c + 1])
-        _load_normalized(one, load_values(one, workers), None, extras[c : c + 1], workers)
+        load_normalized(load_values(one, workers), None, extras[c : c + 1], workers)
         extras[c] *= gain * weight
     if color == "intensity":
         colors[0] = intensity

@@ -74,9 +74,9 @@ def slic(
     n_segments = min(n_segments, size)
     require_memory(4 * size + 4 * (checked.channels + 1) * min(size, 200 * n_segments))
     loaded = load_colors(checked, color, value_range, workers, chroma=_CHROMA)
-    sample, unit = Sample.of(checked, loaded, _SAMPLE_SIZE), 1.0
+    sample, unit = Sample.of(loaded, _SAMPLE_SIZE), 1.0
     if not loaded.is_converted:
-        low, high = channel_ranges(checked, loaded, sample, value_range, workers)
+        low, high = channel_ranges(loaded, sample, value_range, workers)
         unit = float(np.sum(high - low)) / 100
     noise = quantile(sample.contrasts, 0.5) * math.sqrt(loaded.channels)
     options = {

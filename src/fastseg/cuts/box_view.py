@@ -121,7 +121,7 @@ class BoxView:
         np.copyto(self.ties, ties, where=self.ties == 0)
 
     def sample(self) -> Sample:
-        return Sample.of(self.loaded.image, self.loaded, _SAMPLE_SIZE)
+        return Sample.of(self.loaded, _SAMPLE_SIZE)
 
     def weights(self, smoothness: float) -> Any:
         # A coarse pixel stands for this many times more pixels than its side does for sides.

@@ -39,7 +39,8 @@ def distance_prior(
     prior += steepness.reshape(-1) + _FLAT_STEP
     for row, pixels in zip(prior, seeds.by_class(), strict=True):
         ground = CostArray.of(row.reshape(image.shape), image.steps, image.mask, workers)
-        distance, _ = least_costs(CostMap.of(ground, neighbors, True), as_strategy().core, pixels, workers)
+        costs = CostMap.of(ground, neighbors, cut_corners=True)
+        distance, _ = least_costs(costs, as_strategy(costs, has_goal=False).core, pixels, workers)
         np.minimum(distance, 1e12, out=row, casting="unsafe")
         np.log(np.add(row, 1, out=row), out=row)
     prior -= prior.min(axis=0)

@@ -11,7 +11,6 @@ from numpy.typing import ArrayLike, NDArray
 from fastseg._arguments import Progress, integer, listener, number
 from fastseg._arrays import Array, Mask
 from fastseg._config import require_memory, resolve_workers
-from fastseg._image import Image
 from fastseg._inputs import (
     ChannelAxis,
     CheckedImage,
@@ -135,8 +134,7 @@ def _without_box(image: CheckedImage, seeds: Seeds, **options: Any) -> Mask:
     marks.flat[seeds.pixels] = seeds.values[seeds.classes]
     if marks.max() < 2:
         raise ValueError("grabcut needs a box, or seeds with a 2 on the background")
-    whole = Image(image.pixels, -1, image.spacing, image.mask, image.is_color)
-    return np.equal(graph_cut(whole, marks, model="mixture", **options), 1)
+    return np.equal(graph_cut(image.as_public(), marks, model="mixture", **options), 1)
 
 
 def grabcut(

@@ -100,7 +100,7 @@ class InteractiveCut:
                 checked = checked._replace(mask=both(checked.mask, regions >= 0))
         self._image = checked
         self._loaded = load_colors(checked, color, value_range, workers)
-        self._sample = Sample.of(checked, self._loaded)
+        self._sample = Sample.of(self._loaded)
         if smoothness is None:
             smoothness = _SMOOTHNESS[len(checked.shape)]
         self._contrast = Contrast.of(

@@ -10,9 +10,9 @@ from fastseg._arguments import number
 from fastseg._arrays import Mask
 from fastseg._config import resolve_workers
 from fastseg._inputs import ChannelAxis, ImageLike, SpacingLike, as_image
+from fastseg.filters.gradient import MAX_SIGMA
 from fastseg.filters.row_loader import load_values, without_constant_alpha
 
-_MAX_SIGMA = 256
 _LOW_OVER_HIGH = 0.5
 
 
@@ -64,7 +64,7 @@ def canny(
            [0, 0, 1, 0, 0, 0],
            [0, 0, 1, 0, 0, 0]])
     """
-    sigma = number("sigma", sigma, maximum=_MAX_SIGMA)
+    sigma = number("sigma", sigma, maximum=MAX_SIGMA)
     low = None if low is None else number("low", low)
     high = None if high is None else number("high", high)
     if low is not None and high is not None and low > high:

@@ -15,19 +15,12 @@ from fastseg._arrays import Mask, Shape, three_axes
 Planes: TypeAlias = NDArray[np.float32]
 
 
-def gaussian_filter(
-    planes: Planes,
-    sigma: float,
-    steps: Sequence[float],
-    workers: int,
-    derived_axis: int | None = None,
-) -> Planes:
+def gaussian_filter(planes: Planes, sigma: float, steps: Sequence[float], workers: int) -> Planes:
     """Filter the last ``len(steps)`` axes, whose pixels lie that far apart."""
     shape, out = planes.shape[-len(steps) :], np.empty_like(planes)
-    axis = -1 if derived_axis is None else derived_axis + 3 - len(steps)
     rows, filtered = (array.reshape(-1, math.prod(shape)) for array in (planes, out))
     spacing = three_axes(tuple(steps), 1.0)
-    _core.gaussian_filter(three_axes(shape, 1), spacing, sigma, axis, rows, filtered, workers)
+    _core.gaussian_filter(three_axes(shape, 1), spacing, sigma, rows, filtered, workers)
     return out
 
 
@@ -40,6 +33,18 @@ def smooth_inside(
     both = np.stack([np.where(mask, plane, 0), mask], dtype=np.float32)
     sums, weights = gaussian_filter(both, sigma, steps, workers)
     return np.asarray(np.divide(sums, np.maximum(weights, 1e-30, out=weights), out=sums))
+
+
+def shrink(plane: Planes, factors: Shape) -> Planes:
+    """The sums over cells, which are smaller at the far sides."""
+    for axis, factor in enumerate(factors):
+        if factor > 1:
+            slices = np.moveaxis(plane, axis, 0)
+            sums = slices[::factor].copy("K")
+            for first in range(1, factor):
+                sums[: len(slices[first::factor])] += slices[first::factor]
+            plane = np.moveaxis(sums, 0, axis)
+    return np.ascontiguousarray(plane)
 
 
 def enlarge(small: Planes, factors: Shape, out: Planes, workers: int) -> None:

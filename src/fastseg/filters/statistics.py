@@ -8,7 +8,6 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from fastseg._inputs import CheckedImage
 from fastseg.filters.row_loader import SAMPLE_SIZE, LoadedImage, finite_range, sample_indices
 
 
@@ -29,7 +28,8 @@ class Sample(NamedTuple):
     median: NDArray[np.float32]  # Of each channel, the background included.
 
     @classmethod
-    def of(cls, image: CheckedImage, loaded: LoadedImage, size: int = SAMPLE_SIZE) -> Sample:
+    def of(cls, loaded: LoadedImage, size: int = SAMPLE_SIZE) -> Sample:
+        image = loaded.image
         indices = sample_indices(math.prod(image.shape), image.mask, size)
         if indices.size == 0:
             none = np.zeros((0, loaded.channels), np.float32)
@@ -59,7 +59,6 @@ class Sample(NamedTuple):
 
 
 def channel_ranges(
-    image: CheckedImage,
     loaded: LoadedImage,
     sample: Sample,
     value_range: tuple[float, float] | None,
@@ -78,7 +77,8 @@ def channel_ranges(
         if (high > low).any():
             return low.astype(np.float64), high.astype(np.float64)
     black, white = (
-        (end - loaded.offset) * loaded.unit for end in value_range or finite_range(image, workers)
+        (end - loaded.offset) * loaded.unit
+        for end in value_range or finite_range(loaded.image, workers)
     )
     return np.full(loaded.channels, float(black)), np.full(
         loaded.channels, float(max(white, black + 1e-9))

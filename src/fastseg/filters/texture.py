@@ -11,7 +11,7 @@ from fastseg import _core
 from fastseg._arrays import Mask, core_mask, three_axes
 from fastseg.filters.planes import Planes, enlarge, gaussian_filter, smooth_inside
 
-FILTERS = 24
+FILTERS = _core.TEXTURE_FILTERS
 _SCALES = (0.4, 0.9, 2.0)
 _SURROUND_GAIN = 2.8
 _FAINT = 0.3  # Contrasts well above this, of 100 from black to white, all count alike.

@@ -9,7 +9,9 @@ from fastseg import _core
 from fastseg._arrays import Mask, three_axes
 
 
-def distance_to_outside(inside: Mask, steps: tuple[float, ...], workers: int) -> NDArray[np.float32]:
+def distance_to_outside(
+    inside: Mask, steps: tuple[float, ...], workers: int
+) -> NDArray[np.float32]:
     """From each pixel to the nearest that is False; infinite if there is none."""
     squares = np.ascontiguousarray(np.where(inside, np.float32(np.inf), np.float32(0)))
     shape, spacing = three_axes(inside.shape, 1), three_axes(steps, 1.0)

@@ -92,9 +92,14 @@ def centerline(
     ([1, 2, 2, 2, 2], [1.0, 2.0, 2.0, 2.0, 2.0])
     """
     workers = resolve_workers(workers)
-    checked = as_image(region, "auto" if isinstance(region, Image) else None, spacing, mask, "region")
+    checked = as_image(
+        region, "auto" if isinstance(region, Image) else None, spacing, mask, "region"
+    )
     inside = _as_region(checked)
-    ends = {"start": as_point("start", start, inside.shape), "goal": as_point("goal", goal, inside.shape)}
+    ends = {
+        "start": as_point("start", start, inside.shape),
+        "goal": as_point("goal", goal, inside.shape),
+    }
     for name, point in ends.items():
         if not inside[point]:
             raise ValueError(f"{name} {point} is outside the region")
@@ -102,14 +107,19 @@ def centerline(
     box = _box_with_margin(inside)
     part, corner = inside[box], np.array([span.start for span in box])
     if part.all():
-        part, corner = np.pad(part, [(int(size > 1),) * 2 for size in part.shape]), corner - np.greater(part.shape, 1)
+        part, corner = (
+            np.pad(part, [(int(size > 1),) * 2 for size in part.shape]),
+            corner - np.greater(part.shape, 1),
+        )
     depth = np.minimum(distance_to_outside(part, checked.steps, workers), 1e6)
     with np.errstate(divide="ignore"):
         cost = np.reciprocal(depth)
     cost = np.power(cost, _STEEPNESS, out=cost, where=part)
     try:
         first, last = (point - corner for point in ends.values())
-        path = shortest_path(cost, first, last, cut_corners=True, spacing=checked.steps, workers=workers)
+        path = shortest_path(
+            cost, first, last, cut_corners=True, spacing=checked.steps, workers=workers
+        )
     except NoPathError:
         raise NoPathError("the region does not join {start} to {goal}".format(**ends)) from None
     radius = depth[tuple(path.points.T)].astype(np.float64) * min(checked.spacing)

@@ -101,9 +101,10 @@ def distance_field(
     (array([[0., 1., 2., 1., 0.]]), array([[0, 0, 0, 1, 1]], dtype=int32))
     """
     choice("method", method, ("auto", "fstar", "dijkstra", "astar"))
-    workers, strategy = resolve_workers(workers), as_strategy(method, max_cost, combine)
+    workers = resolve_workers(workers)
     array = CostArray.of(cost, spacing, mask, workers)
     costs = CostMap.of(array, neighbors, cut_corners, charge, by_direction)
+    strategy = as_strategy(costs, method, max_cost, combine, has_goal=False)
     indices, how, shape = array.indices_of("source", sources), strategy.core, costs.steps.shape
     distance, effort = least_costs(costs, how, indices, workers)
     directions, nearest = np.empty(distance.size, np.uint8), np.empty(distance.size, np.int32)

@@ -117,4 +117,6 @@ def seam(
     if (total := float(totals[-1].min())) == np.inf:
         raise NoPathError(f"walls bar every seam along axis {axis} with max_step={max_step}")
     points = _trace(previous, axis, tuple(end))
-    return Seam.through(points, total, array.spacing, distance=distance, axis=axis, _previous=previous)
+    return Seam.through(
+        points, total, array.spacing, distance=distance, axis=axis, _previous=previous
+    )

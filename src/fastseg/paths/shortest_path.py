@@ -60,6 +60,7 @@ class PathFinder:
     ) -> Path:
         """As :func:`shortest_path`."""
         strategy = as_strategy(
+            self._router.costs,
             method,
             max_cost,
             combine,
@@ -67,7 +68,6 @@ class PathFinder:
             heuristic=heuristic,
             heuristic_weight=heuristic_weight,
             turn_penalty=turn_penalty,
-            shape=self._router.costs.steps.shape,
         )
         return self._router.route(start, goal, via, strategy)
 
@@ -108,9 +108,9 @@ def shortest_path(
     via : (n, ndim) int array, optional
         Waypoints to pass, in this order.
     method : {"auto", "fstar", "astar", "dijkstra", "greedy"}
-        "fstar" sweeps tiles in parallel, and is what "auto" takes unless an option needs "astar".
-        That and "dijkstra" use a binary heap on one thread. "greedy" always takes the cheapest step
-        that brings it nearer to the goal: it is not optimal, and walls may stop it.
+        "fstar" sweeps tiles in parallel, and "astar" and "dijkstra" use a binary heap on one
+        thread; "auto" takes the fastest exact method for the costs and options. "greedy" always
+        takes the cheapest step that nears the goal: it is not optimal, and walls may stop it.
     max_cost : float, optional
         The search gives up there.
     combine : {"sum", "max"}
@@ -162,6 +162,7 @@ def shortest_path(
     array = CostArray.of(cost, spacing, mask, workers)
     costs = CostMap.of(array, neighbors, cut_corners, charge, by_direction)
     strategy = as_strategy(
+        costs,
         method,
         max_cost,
         combine,
@@ -169,6 +170,5 @@ def shortest_path(
         heuristic=heuristic,
         heuristic_weight=heuristic_weight,
         turn_penalty=turn_penalty,
-        shape=costs.steps.shape,
     )
     return Router(costs, workers).route(start, goal, via, strategy)

@@ -112,12 +112,13 @@ class CostMap(NamedTuple):
         array = array._replace(values=packed(array.values, array.values.dtype))
         if keep:
             array, factors = copy.deepcopy((array, factors))
+        least = found.low * factors.least if max(found.low, factors.least) < math.inf else 0.0
         core = _core.Costs(
             core_array(array.values),
             three_axes(array.spacing, 1.0),
             bool(cut_corners),
             found.has_nan or found.has_infinity,
-            found.low * factors.least if max(found.low, factors.least) < math.inf else 0.0,
+            (least, max(found.high, 0) * factors.greatest),
             entered,
             factors.scales,
             factors.arrays,

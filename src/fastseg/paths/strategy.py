@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike, NDArray
 from fastseg import _core
 from fastseg._arguments import choice, number
 from fastseg._arrays import Shape, as_array, first_position, packed
+from fastseg.paths.step_model import CostMap
 
 Method: TypeAlias = Literal["auto", "fstar", "dijkstra", "astar", "greedy"]
 Combine: TypeAlias = Literal["sum", "max"]
@@ -20,7 +21,7 @@ _METHODS = ("auto", "fstar", "dijkstra", "astar", "greedy")
 
 
 class Strategy(NamedTuple):
-    method: Method  # Never "auto".
+    method: Method  # "auto" only for a queue of the core's choice.
     limit: float
     is_bottleneck: bool
     stops_early: bool
@@ -30,8 +31,10 @@ class Strategy(NamedTuple):
 
     @property
     def core(self) -> _core.Strategy:
-        rules = self.limit, self.is_bottleneck, self.stops_early, self.weight, self.estimates
-        return _core.Strategy(int(self.method != "fstar"), *rules)
+        rules = self.limit, self.is_bottleneck, self.stops_early, self.weight
+        return _core.Strategy(
+            int(self.method != "fstar"), *rules, self.method == "auto", self.estimates
+        )
 
     def effort(self, count: int) -> dict[str, int]:
         """The field of a result that says how much work it took."""
@@ -44,20 +47,23 @@ def _as_estimates(heuristic: ArrayLike, shape: Shape) -> NDArray[np.float64]:
         raise ValueError(f"heuristic must have the cost's shape, {shape}, not {estimates.shape}")
     if not estimates.min() >= 0:
         position = first_position(~(estimates >= 0))
-        raise ValueError(f"heuristic must be at least 0, but is {estimates[position]} at {position}")
+        raise ValueError(
+            f"heuristic must be at least 0, but is {estimates[position]} at {position}"
+        )
     return estimates.ravel()
 
 
 def as_strategy(
+    costs: CostMap,
     method: Method = "auto",
     max_cost: float | None = None,
     combine: Combine = "sum",
     *,
+    has_goal: bool = True,
     goal_test: GoalTest = "expanded",
     heuristic: ArrayLike | None = None,
     heuristic_weight: float = 1.0,
     turn_penalty: float = 0.0,
-    shape: Shape = (),
 ) -> Strategy:
     choice("method", method, _METHODS)
     unlimited = max_cost is None or (isinstance(max_cost, float) and max_cost == math.inf)
@@ -73,12 +79,12 @@ def as_strategy(
     if penalty and given:
         raise ValueError(f"turn_penalty cannot be combined with {given[0]}")
     given += ["turn_penalty"] * bool(penalty)
-    if method == "auto":
+    if method == "auto" and (given or not costs.core.has_narrow_corridors(has_goal)):
         method = "astar" if given else "fstar"
     refused = [name for name in given if method != "dijkstra" or name in guides]
     if refused and method != "astar":
         raise ValueError(f"{refused[0]} needs method='astar' or 'auto', not {method!r}")
-    estimates = None if heuristic is None else _as_estimates(heuristic, shape)
-    weight *= method == "astar"
+    estimates = None if heuristic is None else _as_estimates(heuristic, costs.steps.shape)
+    weight *= method in ("astar", "auto")
     guided = estimates if weight else None
     return Strategy(method, limit, is_bottleneck, stops_early, weight, guided, penalty)

@@ -93,7 +93,7 @@ def mean_shift_segment(
     min_size = min(integer("min_size", min_size, minimum=0), INT32_MAX)
     loaded = load_colors(checked, color, value_range, workers)
     if range_radius is None:
-        radius = _default_range_radius(Sample.of(checked, loaded))
+        radius = _default_range_radius(Sample.of(loaded))
     else:
         radius = range_radius * loaded.unit
 
