@@ -52,6 +52,15 @@ CALLS = {
     "shortest_path": lambda image, workers: fs.shortest_path(
         np.asarray(image)[..., 0], (0, 0), np.subtract(np.shape(image)[:2], 9), workers=workers
     ),
+    "nearest_of_several": lambda image, workers: fs.distance_field(
+        np.asarray(image)[..., 0] // 64, [(5, 5), (19, 9), (0, 18)], workers=workers
+    ),
+    "seam": lambda image, workers: fs.seam(np.asarray(image)[..., 0], workers=workers),
+    "edge_cost": lambda image, workers: fs.edge_cost(image, workers=workers),
+    "ridge_cost": lambda image, workers: fs.ridge_cost(image, (3, 9), bright=True, workers=workers),
+    "centerline": lambda image, workers: fs.centerline(
+        np.asarray(image)[..., 0] < 256, (0, 0), (19, 15), workers=workers
+    ),
     "grid_max_flow": _tones,
     "max_flow": _graph,
     **{method: _energy(method) for method in ("expansion", "icm", "anneal", "mean_field", "bp")},

@@ -75,6 +75,21 @@ def test_ctrl_c_stops_a_call_that_would_take_hours(photo, workers):
 
 
 @posix_only
+def test_ctrl_c_stops_long_clustering():
+    table = np.random.default_rng(0).random((400_000, 12))
+    interrupt(lambda: fs.mean_shift(table, 0.5, starts="all", channel_axis=-1))
+    interrupt(lambda: fs.gaussian_mixture(table, 30, max_iter=10**9, tol=0, channel_axis=-1))
+
+
+@posix_only
+def test_an_interrupted_path_finder_is_still_usable():
+    cost = np.random.default_rng(0).random((700, 700))
+    finder, expected = fs.PathFinder(cost), fs.shortest_path(cost, (0, 0), (30, 40))
+    interrupt(lambda: finder.shortest_path((0, 0), (699, 699), turn_penalty=1))
+    assert_same(finder.shortest_path((0, 0), (30, 40)), expected)
+
+
+@posix_only
 @pytest.mark.parametrize("method", ["push_relabel", "bk"])
 def test_an_interrupted_network_is_still_usable(photo, method):
     problem = workloads.seeds_only(np.tile(photo, (2, 2, 1)))

@@ -30,7 +30,8 @@ class Posterior {
 
   // Fills `labels`.
   [[gnu::flatten]] void classify(const float* values) {
-    for (Index j = 0; j < mixture_.count; ++j) weigh(values, j);
+    for (Index j = 0; j < mixture_.count; ++j)
+      weigh(values, j), pacer_.advance(moment_count(mixture_));
     for (Index i = 0; i < kBlock; i += kLanes) {
       Floats most = splat(-kFar);
       Ints best = splat(-1);
@@ -41,7 +42,6 @@ class Posterior {
       store(labels + i, best);
       store(log_densities + i, most);
     }
-    pacer_.advance(mixture_.count * moment_count(mixture_));
   }
 
   // After classify: fills `shares` and `log_densities`.

@@ -132,8 +132,8 @@ std::vector<double> measure(Context& context, const PointSet& points, const Cent
 // Adds a block's point to the sums of each channel times the weight, and of the weight.
 void add_point(const float* point, auto channels, double sign, double* __restrict sums) {
   const double weight = sign * point[channels * kBlock];
-  if (channels ==
-      3) {  // Left to itself, g++ reads four scalars from the vector that it just wrote.
+  if (channels == 3) {
+    // Left to itself, g++ reads four scalars from the vector that it just wrote, which stalls.
     typedef double Four __attribute__((vector_size(32), aligned(8)));
     *reinterpret_cast<Four*>(sums) += weight * Four{point[0], point[kBlock], point[2 * kBlock], 1};
   } else {

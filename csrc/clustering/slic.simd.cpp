@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <numeric>
+#include <span>
 
 #include "clustering/seed_layout.hpp"
 #include "filters/planar_image.hpp"
@@ -20,12 +21,28 @@ struct Sampling {
   Point first{}, step{1, 1, 1};
 
   // About `kept` pixels to a cell's side. Columns are dear to leave out, since rows fill vectors.
-  static Sampling of(const SeedLayout& layout) {
+  static Sampling of(const SeedLayout& layout, const ArrayView& mask) {
     const auto every = [&](int axis, double kept) {
       return std::max<Index>(1, Index(layout.cell[axis] / kept));
     };
     const Point step{every(0, 4), every(1, 4), every(2, 8)};
+    if (mask && !is_solid(mask, step)) return {};
     return {{step.plane / 2, step.row / 2, step.column / 2}, step};
+  }
+
+  // Whether few of the valid pixels lie in parts so thin that the steps may pass over them.
+  static bool is_solid(const ArrayView& mask, Point step) {
+    Index valid = 0, deep = 0;
+    const auto has = [&](Point p) { return !mask.grid.box().contains(p) || *mask.at(p); };
+    for_each_row(mask.grid.box(), [&](Point p) {
+      for (p.column = (p.plane + p.row) % 16; p.column < mask.grid.columns; p.column += 16) {
+        if (!*mask.at(p)) continue;
+        const auto spans = [&](Point along) { return has(p + along) || has(p - along); };
+        ++valid, deep += spans({step.plane / 2, 0, 0}) && spans({0, step.row / 2, 0}) &&
+                         spans({0, 0, step.column / 2});
+      }
+    });
+    return 10 * deep >= 9 * valid;
   }
 
   ArrayView apply(ArrayView array) const {
@@ -70,6 +87,16 @@ class Clusters {
         position[axis] = (position[axis] - first[axis]) / step[axis];
       reach_[axis] /= step[axis], weights_[axis] *= step[axis];
     }
+  }
+
+  // Returns false instead if the windows would then cover the grid too many times over.
+  bool widen() {
+    const Triple sides = as_triple(grid_.box().end);
+    double covers = count();
+    for (int axis = 0; axis < 3; ++axis) covers *= std::min(1.f, 3 * reach_[axis] / sides[axis]);
+    if (covers > 64 || covers == count()) return false;
+    for (float& reach : reach_) reach *= 1.5f;
+    return true;
   }
 
   // Files the centres under their lines, for `assign`.
@@ -207,15 +234,27 @@ void settle(Context& context, Clusters& clusters, ImageView image, Sampling samp
   const Buffer<std::int32_t> labels(grid.planes * grid.rows * stride);
   const Triple first = as_triple(sampling.first), step = as_triple(sampling.step);
   clusters.change_grid(first, step);
-  for (int iteration = 0; iteration <= iterations; ++iteration) {
+  const auto assign = [&](Index channel_count) {
     clusters.file(grid);
-    with_constant<0, 1, 3>(iteration ? image.channels() : 0, [&](auto channels) {
+    with_constant<0, 1, 3>(channel_count, [&](auto channels) {
       parallel_for(context, strips(grid), [&](Box strip) {
         const Buffer<float> distances(strip.extent().row * stride);
         std::int32_t* out = &labels[(strip.begin.plane * grid.rows + strip.begin.row) * stride];
         clusters.assign(planar, strip, channels, out, stride, distances.data());
       });
     });
+  };
+  const auto leaves_gaps = [&] {
+    Index valid = 0, missed = 0;
+    for (Index line = 0; line < grid.planes * grid.rows; ++line)
+      for (const std::int32_t label : std::span(&labels[line * stride], grid.columns))
+        valid += label >= 0, missed += label == clusters.count();
+    return 50 * missed > valid;
+  };
+  for (int iteration = 0; iteration <= iterations; ++iteration) {
+    assign(iteration ? image.channels() : 0);
+    // In a thin mask, the seeds lie farther apart than a cell.
+    while (iteration == 0 && image.mask && leaves_gaps() && clusters.widen()) assign(0);
     with_constant<1, 3>(image.channels(), [&](auto channels) {
       const Index batch = std::max<Index>(1, (Index{clusters.count()} << 12) / grid.size());
       parallel_for(context, bands({1, 1, clusters.count()}, batch), [&](Box run) {
@@ -236,7 +275,7 @@ void slic(Context& context, const ImageView& image, const SlicOptions& options,
   const SeedLayout layout = lay_out_seeds(context, grid, image.mask, image.spacing, options.count);
   if (layout.positions.empty()) return void(std::fill_n(labels, grid.size(), 0));
   Clusters clusters(layout, image, options.compactness);
-  settle(context, clusters, image, Sampling::of(layout), options.iterations);
+  settle(context, clusters, image, Sampling::of(layout, image.mask), options.iterations);
 
   clusters.file(grid);
   with_constant<1, 3>(image.channels(), [&](auto channels) {

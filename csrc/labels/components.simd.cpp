@@ -5,10 +5,22 @@
 FASTSEG_SIMD_BEGIN
 
 void label_similar(Context& context, Grid grid, const float* values, Index channels, float distance,
-                   const ArrayView& mask, std::int32_t* labels) {
-  // Until they are painted, the labels say which pixels are valid.
-  parallel_for(context, light_bands(grid), [&](Box band) {
-    for_each_point(band, [&](Point p) { labels[grid.index(p)] = !mask || *mask.at(p); });
+                   float cell, const ArrayView& mask, std::int32_t* labels) {
+  // Until they are painted, the labels are a hash of the pixels' cells, and 0 outside the mask.
+  with_constant<1, 3>(channels, [&](auto constant) {
+    parallel_for(context, light_bands(grid), [&, per_unit = 1 / cell](Box band) {
+      const Index first = grid.index(band.begin), end = first + Grid::of(band.extent()).size();
+      for (Index i = first; i < end; ++i) {
+        std::uint32_t hash = 0;
+        // Adding 1.5 * 2**23 rounds to a whole number.
+        for (Index c = 0; c < constant; ++c)
+          hash = 1021 * hash +
+                 std::bit_cast<std::uint32_t>(values[i * constant + c] * per_unit + 0x1.8p23f);
+        labels[i] = std::int32_t(2 * hash + 1);
+      }
+      for_each_point(mask ? band : Box{},
+                     [&](Point p) { labels[grid.index(p)] *= *mask.at(p) != 0; });
+    });
   });
   const Pieces pieces(context, grid, [&](Index pixel, Index offset, Index count) {
     alignas(64) float apart[kWordBits]{};

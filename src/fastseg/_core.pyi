@@ -72,6 +72,7 @@ def label_similar(
     shape: Sequence[int],
     values: _Floats,
     distance: float,
+    cell: float,
     mask: Array | None,
     labels: _Int32s,
     workers: int,
@@ -95,8 +96,8 @@ def squared_distance_transform(
 def count_overlaps(
     first: _Int32s, second: _Int32s, first_count: int, second_count: int, workers: int
 ) -> bytearray: ...
-def absorb_small_regions(
-    sizes: _Int64s, means: _Doubles, edges: _Int32s, min_size: int, numbers: _Int32s
+def merge_regions(
+    sizes: _Int64s, means: _Doubles, edges: _Int32s, options: dict[str, Any], numbers: _Int32s
 ) -> None: ...
 
 # edges.pxi
@@ -143,7 +144,12 @@ def kmeans_plus_plus(
 
 class Gaussians:
     def __init__(
-        self, means: _Floats, biases: _Floats, whitening: _Floats, log_scales: _Floats
+        self,
+        means: _Floats,
+        biases: _Floats,
+        whitening: _Floats,
+        log_scales: _Floats,
+        diagonal: bool,
     ) -> None: ...
     def moments(self, blocks: PointBlocks, hard: bool, workers: int) -> bytearray: ...
     def classify(self, blocks: PointBlocks, labels: _Int32s, workers: int) -> None: ...

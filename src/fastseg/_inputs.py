@@ -131,8 +131,8 @@ def as_image(
     axis = _find_channel_axis(name, array.shape, channel_axis)
     if not 2 - tables <= array.ndim - (axis is not None) <= 3:
         raise ValueError(
-            f"{name} must have 2 or 3 spatial axes, but has shape {array.shape} with "
-            f"channel_axis={axis}"
+            f"{name} must have 2 or 3 spatial axes{', or be an (N, D) table' * tables}, but has "
+            f"shape {array.shape} with channel_axis={axis}"
         )
 
     def channels_last(values: Array) -> Array:

@@ -6,7 +6,15 @@ from scipy.special import logsumexp, softmax
 
 import fastseg as fs
 from tests.reference import clustering as reference
-from tests.strategies import as_table, blobs, generators, maybe_mask, maybe_weights, shapes
+from tests.strategies import (
+    as_table,
+    blobs,
+    generators,
+    maybe_mask,
+    maybe_weights,
+    same_partition,
+    shapes,
+)
 
 KINDS = ["full", "diag", "spherical"]
 
@@ -116,11 +124,15 @@ def test_samples_give_the_mixture_back(kind):
     np.testing.assert_allclose(again.covariances, first.covariances, atol=1.5)
 
 
-def test_far_pixels_still_get_a_component(photo):
-    found = fs.gaussian_mixture(photo, 4)
-    far = np.full((2, 2, 3), 1e30)
-    assert (found.predict(far) >= 0).all()
-    assert (found.log_density(far) < -1e6).all()
+def test_a_hot_pixel_leaves_the_other_components_alone():
+    image, which = blobs(np.random.default_rng(0), (80, 80), 1)
+    image[0, 0], which[0, 0] = 1e13, 3
+    assert same_partition(fs.gaussian_mixture(image, 4).labels, which)
+
+
+def test_variances_beyond_float64_are_refused(photo):
+    with pytest.raises(ValueError, match="scale its values"):
+        fs.gaussian_mixture(photo * 1e200, 2)
 
 
 @pytest.mark.parametrize(

@@ -82,6 +82,12 @@ def test_the_estimated_bandwidth_finds_the_blobs(kernel, count, channels):
     np.testing.assert_allclose(again.centers, found.centers)
 
 
+def test_coarse_grey_levels_are_not_clusters():
+    rng = np.random.default_rng(0)
+    image = np.rint(rng.exponential(2, (200, 200)) * (rng.random((200, 200)) < 0.26)) * 62
+    assert len(fs.mean_shift(image).centers) < len(np.unique(image)) / 4
+
+
 def test_a_mostly_empty_image():
     image = np.zeros((200, 200))
     image[:20] = np.random.default_rng(0).normal(100, 3, (20, 200))

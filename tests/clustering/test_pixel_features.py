@@ -109,6 +109,20 @@ def test_the_mask_is_no_edge_and_no_texture():
     np.testing.assert_array_equal(fs.kmeans(features, 1).labels, mask - 1)
 
 
+def test_a_huge_texture_scale_pools_the_whole_image(photo):
+    features = fs.pixel_features(photo, color=None, texture=1, texture_scale=1e9).pixels
+    assert features.min() > 0
+    assert not np.ptp(features, axis=(0, 1)).any()
+
+
+def test_value_range_as_an_array(photo):
+    for image in (photo, photo[..., 0]):
+        given, expected = (
+            fs.pixel_features(image, value_range=r) for r in (np.array([9, 200]), (9, 200))
+        )
+        np.testing.assert_array_equal(given, expected)
+
+
 def test_dtype_does_not_matter(photo):
     options = {"position": 1, "gradient": 1, "texture": 1}
     for image in (photo, photo[..., 0]):

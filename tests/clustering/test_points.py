@@ -32,13 +32,29 @@ def test_type_scale_and_offset_do_not_matter(photo, cluster, convert):
     assert np.mean(cluster(convert(photo)).labels == cluster(photo).labels) > 0.995
 
 
-@every_method
-def test_one_value_off_the_lattice_is_not_rounded(cluster):
+def test_one_value_off_the_lattice_is_not_rounded():
     image = np.tile(np.float32([0, 100, 200]), (80, 30))
     image[41, 5] = 240
-    found = cluster(image)
-    centers = found.means if hasattr(found, "means") else found.centers
-    assert centers.max() == pytest.approx(200 + 40 / 2400, abs=1e-4) or centers.max() == 240
+    assert fs.kmeans(image, 3).centers.max() == pytest.approx(200 + 40 / 2400, abs=1e-4)
+
+
+@pytest.mark.parametrize("name", ["kmeans", "gaussian_mixture"])
+def test_a_far_pixel_changes_no_other_prediction(photo, name):
+    found, image = METHODS[name](photo), photo.astype(np.float32)
+    image[0, 0] = 1e12
+    np.testing.assert_array_equal(found.predict(image)[1:], found.labels[1:])
+    assert found.predict(image)[0, 0] >= 0
+    image[0, 0] = -3.4e38
+    with pytest.raises(ValueError, match="missing data.*mask="):
+        found.predict(image)
+
+
+@pytest.mark.parametrize("function", [*METHODS.values(), fs.pixel_features])
+def test_a_fill_value_is_refused(photo, function):
+    image = photo[..., 0].astype(np.float32)
+    image[0, 0] = 1e20
+    with pytest.raises(ValueError, match="missing data.*mask="):
+        function(image)
 
 
 @every_method

@@ -36,6 +36,22 @@ def test_a_box_that_reaches_the_border(box):
     assert np.mean(fs.grabcut(image, box) == inside) > 0.995
 
 
+@pytest.mark.parametrize("margin", [0, 1, 3, 5])
+def test_a_noisy_object_that_fills_its_box(margin):
+    square = np.pad(np.ones((109, 109), bool), 46)
+    image = np.random.default_rng(margin).normal(1000 + 100 * square, 30)
+    found = fs.grabcut(image, (46 - margin,) * 2 + (155 + margin,) * 2)
+    assert np.count_nonzero(found != square) < 0.01 * square.sum()
+
+
+def test_options(photo):
+    seen, box = [], (40, 60, 220, 330)
+    fs.grabcut(photo, box, max_iter=1, progress=lambda *step: seen.append(step))
+    assert {iteration for iteration, _ in seen} == {1}
+    borders = [np.diff(fs.grabcut(photo, box, smoothness=s)).sum() for s in (0, 75)]
+    assert borders[0] > borders[1] > 0
+
+
 def test_a_thin_object_is_not_smoothed_away():
     rows, columns = np.indices((200, 200))
     cross = (np.minimum(abs(rows - 100), abs(columns - 100)) < 3) & (

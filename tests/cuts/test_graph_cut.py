@@ -178,6 +178,16 @@ def test_bad_seeds(seeds, change, message):
         fs.graph_cut(TWINS, change(seeds))
 
 
+@pytest.mark.parametrize("model", ["histogram", "mixture"])
+def test_hot_pixels_do_not_hide_a_small_object(model):
+    rng, disc = np.random.default_rng(1), np.hypot(*(np.indices((512, 512)) - 256)) < 8
+    image = rng.normal(2000 + 400 * disc, 10).astype(np.uint16)
+    image.flat[rng.choice(image.size, 400)] = 65535
+    seeds = np.zeros(disc.shape, int)
+    seeds[256, 252:260], seeds[5] = 1, 2
+    assert ((fs.graph_cut(image, seeds, model=model) == 1) != disc)[image < 65535].sum() < 5
+
+
 @pytest.mark.parametrize(("model", "least"), [("histogram", 0.82), ("mixture", 0.79)])
 def test_scribbled_photographs(public_data, model, least):
     scores = [

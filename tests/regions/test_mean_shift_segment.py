@@ -45,3 +45,25 @@ def test_a_constant_image_is_one_region(shape):
     for value in (0, 7):
         assert (fs.mean_shift_segment(np.full(shape, value)) == 1).all()
     assert not fs.mean_shift_segment(np.ones(shape), mask=np.zeros(shape[:2], bool)).any()
+
+
+def test_small_cells_that_stand_out_are_kept():
+    cells = (np.hypot(*(np.indices((400, 400)) % 80 - 40)) < 8) * 400
+    image = np.random.default_rng(0).normal(2000 + cells, 10).astype(np.uint16)
+    assert fs.mean_shift_segment(image).max() == 26
+    assert fs.mean_shift_segment(image, min_size=300).max() == 1
+
+
+def test_a_slow_gradient_does_not_link_black_to_white():
+    image = np.tile(np.linspace(0, 255, 600), (40, 1))
+    assert 2 < fs.mean_shift_segment(image).max() < 12
+
+
+@pytest.mark.parametrize("channels", [1, 2, 6])
+def test_masked_volumes_of_any_channels(channels):
+    rng, places = np.random.default_rng(0), np.indices((10, 40, 40))
+    truth, mask = 1 + places[2] // 20, places[1] < 30
+    volume = rng.normal(100 * truth[..., None], 5, (*truth.shape, channels))
+    volume[~mask] = np.nan
+    labels = fs.mean_shift_segment(volume, 4, channel_axis=-1, mask=mask, spacing=(3, 1, 1))
+    np.testing.assert_array_equal(labels, truth * mask)

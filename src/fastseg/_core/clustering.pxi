@@ -154,11 +154,12 @@ cdef class Gaussians:
         const float[:, ::1] biases,
         const float[:, ::1] whitening,
         const float[::1] log_scales,
+        bint diagonal,
     ):
         self.owners = (means, biases, whitening, log_scales)
         self.mixture = Mixture(
             means.shape[0], means.shape[1], &means[0, 0], &biases[0, 0], &whitening[0, 0],
-            &log_scales[0], whitening.shape[1] == means.shape[1],
+            &log_scales[0], diagonal,
         )
 
     def moments(self, PointBlocks blocks not None, bint hard, int workers):

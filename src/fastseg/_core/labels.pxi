@@ -1,6 +1,7 @@
 cdef extern from "labels/components.hpp" namespace "fastseg" nogil:
     void cpp_label_similar "fastseg::label_similar"(
-        Context&, Grid, const float*, int64_t channels, float distance, const ArrayView&, int32_t*
+        Context&, Grid, const float*, int64_t channels, float distance, float cell,
+        const ArrayView&, int32_t*,
     ) except +
 
 
@@ -36,15 +37,26 @@ cdef extern from "labels/region_graph.hpp" namespace "fastseg" nogil:
     ) except +
 
 
-cdef extern from "labels/small_regions.hpp" namespace "fastseg" nogil:
-    void cpp_absorb_small_regions "fastseg::absorb_small_regions"(
+cdef extern from "labels/merge_regions.hpp" namespace "fastseg" nogil:
+    cdef struct MergeRules:
+        double alike
+        int64_t min_size, min_distinct_size
+        double distinct
+
+    void cpp_merge_regions "fastseg::merge_regions"(
         Context&, int64_t count, int64_t channels, int64_t* sizes, double* means,
-        const int32_t* edges, int64_t edge_count, int64_t min_size, int32_t* numbers,
+        const int32_t* edges, int64_t edge_count, const MergeRules&, int32_t* numbers,
     ) except +
 
 
 def label_similar(
-    shape, const float[:, ::1] values, float distance, Array mask, int32_t[::1] labels, int workers
+    shape,
+    const float[:, ::1] values,
+    float distance,
+    float cell,
+    Array mask,
+    int32_t[::1] labels,
+    int workers,
 ):
     cdef Context context
     cdef Grid grid = as_grid(shape)
@@ -52,7 +64,7 @@ def label_similar(
     configure(context, workers)
     with nogil:
         cpp_label_similar(
-            context, grid, &values[0, 0], values.shape[1], distance, mask_view, &labels[0]
+            context, grid, &values[0, 0], values.shape[1], distance, cell, mask_view, &labels[0]
         )
 
 
@@ -114,17 +126,18 @@ def count_overlaps(
     return as_bytes(pairs.data(), pairs.size() * sizeof(LabelPair))
 
 
-def absorb_small_regions(
+def merge_regions(
     int64_t[::1] sizes,
     double[:, ::1] means,
     const int32_t[:, ::1] edges,
-    int64_t min_size,
+    dict options,
     int32_t[::1] numbers,
 ):
     cdef Context context
+    cdef MergeRules rules = options
     configure(context, 1)
     with nogil:
-        cpp_absorb_small_regions(
+        cpp_merge_regions(
             context, sizes.shape[0], means.shape[1], &sizes[0], &means[0, 0],
-            &edges[0, 0], edges.shape[0], min_size, &numbers[0],
+            &edges[0, 0], edges.shape[0], rules, &numbers[0],
         )

@@ -15,7 +15,7 @@ from fastseg._arguments import Progress, choice, integer, listener, number
 from fastseg._arrays import Array, Shape
 from fastseg._config import require_memory, resolve_workers
 from fastseg._inputs import ChannelAxis, ImageLike, SpacingLike, as_image
-from fastseg.clustering.components import Components, Covariance
+from fastseg.clustering.gaussians import Components, Covariance
 from fastseg.clustering.kmeans import better, lloyd, settled_starts
 from fastseg.clustering.points import (
     Dataset,
@@ -144,7 +144,7 @@ class GaussianMixture:
         workers, channels = resolve_workers(workers), self.means.shape[1]
         checked = as_like_fitted(image, channel_axis, mask, self.channel_axis, channels)
         require_memory(4 * math.prod(checked.shape + last_axes))
-        _, loaded, units = load_centered(checked, workers, self._extent())
+        _, loaded, units = load_centered(checked, workers, self._extent(), is_model=True)
         components = self._in_units(units, "full" if self.covariances.ndim == 3 else "diag")
         result = np.empty(checked.shape + last_axes, dtype)
         components.core.evaluate(loaded.core, workers, **{output: result.reshape(-1)})
@@ -247,6 +247,8 @@ def gaussian_mixture(
     else:
         floor = np.full(channels, number("reg_covar", reg_covar) * units.scale * units.scale)
     floor = np.clip(floor, *_VARIANCE_LIMITS)
+    if not 1e-130 < units.scale < 1e130:
+        raise ValueError("the image's variances do not fit a float64; scale its values toward 1")
     log_scale, size = channels * math.log(units.scale), points.moments.weight * data.weight_unit
 
     def start(count: int) -> Components:
@@ -276,7 +278,7 @@ def gaussian_mixture(
     matrices = best.covariances / units.scale / units.scale
     diagonals = matrices.diagonal(axis1=1, axis2=2).copy()
     return GaussianMixture(
-        labels=points.spread(labels),
+        labels=points.into_pixel_labels(labels),
         weights=best.weights,
         means=units.outward(best.means),
         covariances={"full": matrices, "diag": diagonals, "spherical": diagonals[:, 0]}[kind],

@@ -71,7 +71,7 @@ class KMeans:
         """Label another image or table by the nearest centres."""
         workers, channels = resolve_workers(workers), self.centers.shape[1]
         checked = as_like_fitted(image, channel_axis, mask, self.channel_axis, channels)
-        _, loaded, units = load_centered(checked, workers, self.centers)
+        _, loaded, units = load_centered(checked, workers, self.centers, is_model=True)
         labels = np.empty(checked.shape, np.int32)
         _core.nearest_to_pixels(loaded.core, units.inward(self.centers), labels.ravel(), workers)
         return labels
@@ -216,5 +216,5 @@ def kmeans(
         for start in starts:
             if start.inertia < _HOPELESS * least:
                 least, best = min(least, start.inertia), better(best, run(start.centers))
-    labels, centers = points.spread(best.labels), units.outward(best.centers)
+    labels, centers = points.into_pixel_labels(best.labels), units.outward(best.centers)
     return KMeans(labels, centers, in_callers_units(best.inertia), best.iterations, axis)

@@ -24,6 +24,7 @@ _CELL, _MEETING = 0.2, 0.08
 # are then near their modes, and may meet from farther apart.
 _CROWD, _LAST_MEETING = 8, 0.25
 _BANDWIDTH_SAMPLE, _SPREAD_SHARE, _NEIGHBOR_SHARE = 512, 0.4, 0.05
+_MANY_LEVELS, _STEPS_SPANNED = 16, 2.2
 _DEVIATION_OVER_RADIUS = 0.5  # Of a Gaussian and a flat kernel that smooth about as much.
 
 
@@ -74,7 +75,11 @@ def _estimate_bandwidth(sample: Table) -> float:
     inliers = typical[squares <= quantile(squares[squares > 0], 0.98)]
     apart = np.linalg.norm(typical[:: _BANDWIDTH_SAMPLE // 32, None] - typical[::2], axis=-1)
     reach = np.sort(apart, axis=1)[:, int(_NEIGHBOR_SHARE * apart.shape[1])]
-    return max(_SPREAD_SHARE * math.sqrt(inliers.var(axis=0).sum()), quantile(reach, 0.8))
+    # Values that come in many even steps are a continuum, coarsely stored: a window must span them.
+    gaps = np.diff(np.unique(values[:, 0]))
+    step = gaps.min() if len(gaps) >= _MANY_LEVELS else 0.0
+    spread = math.sqrt(inliers.var(axis=0).sum())
+    return float(max(_SPREAD_SHARE * spread, quantile(reach, 0.8), _STEPS_SPANNED * step))
 
 
 def _nearest(points: Points, centers: Array) -> tuple[Labels, Floats, Table]:
@@ -145,7 +150,7 @@ def _merge_modes(modes: Floats, densities: Doubles, bandwidth: float) -> tuple[F
     order = np.argsort(-densities, kind="stable")[: np.count_nonzero(densities)]
     centers = modes[order[_Groups.of(modes[order], bandwidth).leaders]]
     every = Table(modes).as_points(1)
-    return centers, every.spread(_nearest(every, centers)[0])
+    return centers, every.into_pixel_labels(_nearest(every, centers)[0])
 
 
 def mean_shift(
@@ -231,4 +236,6 @@ def mean_shift(
             cells, meeting = reached[cells], _LAST_MEETING * width
     modes, densities, reached = _climb(points, windows, options, max_iter, meeting, progress)
     centers, clusters = _merge_modes(modes, densities, width)
-    return MeanShift(points.spread(clusters[reached][cells]), units.outward(centers), bandwidth)
+    return MeanShift(
+        points.into_pixel_labels(clusters[reached][cells]), units.outward(centers), bandwidth
+    )

@@ -21,6 +21,7 @@ from fastseg.filters.texture import FILTERS, describe_texture
 FeatureColor: TypeAlias = Literal["lab", "luv", "rgb", "intensity", "raw"] | None
 
 _MAX_WEIGHT = 1e6
+_FLOAT32_GAINS = (1e-32, 1e24)
 _GRADIENT_SIGMA = 1.4
 # Unlike textures then lie farther apart than the pixels within one do in lightness.
 _TEXTURE_GAIN = 700.0
@@ -134,6 +135,8 @@ def pixel_features(
     values = colors if of_color == loaded.channels else np.empty((loaded.channels, *shape), "f4")
     span = load_normalized(loaded, value_range, values, workers)
     gain = span / SPAN if color == "raw" else 1.0
+    if not _FLOAT32_GAINS[0] < gain < _FLOAT32_GAINS[1]:
+        raise ValueError(f"color='raw' cannot hold values that span {span:g} in float32")
     intensity = intensity_of(values, loaded)
     for axis, plane in enumerate(places):
         along = np.arange(shape[axis]) * (gain * position * SPAN * steps[axis] / max(sides))

@@ -41,21 +41,33 @@ class Units(NamedTuple):
 
 
 def load_centered(
-    image: CheckedImage, workers: int, beside: Doubles | None = None
+    image: CheckedImage, workers: int, beside: Doubles | None = None, *, is_model: bool = False
 ) -> tuple[CheckedImage, LoadedImage, Units]:
-    """As `load_values`, but a channel that lies far from 0, such as a date, gets its own offset."""
+    """As `load_values`, but a channel that lies far from 0, such as a date, gets its own offset.
+
+    With ``is_model``, it is the differences among ``beside`` that must not be lost.
+    """
     origin: Doubles | float = 0.0
     dtype = image.pixels.dtype
-    if image.channels > 1 and dtype.itemsize > 2 and dtype != np.float32:
-        indices = sample_indices(math.prod(image.shape), image.mask, 256)
-        sample = np.sort(image.pixels[np.unravel_index(indices, image.shape)], axis=0)
-        if len(sample) and np.isfinite(sample).all():
-            low, middle, high = sample[[len(sample) * tenth // 10 for tenth in (1, 5, 9)]]
-            far = (np.abs(middle / 256) > high / 2 - low / 2) & (np.abs(middle) < 1e300)
-            if (far & (sample[0] != sample[-1])).any():
-                origin = np.where(far, middle, 0).astype(np.float64)
-                image = image._replace(pixels=image.pixels - origin)
+    if dtype.itemsize <= 2:
+        loaded = load_values(image, workers, beside)
+        return image, loaded, Units(loaded.offset, loaded.unit)
+    indices = sample_indices(math.prod(image.shape), image.mask, 256)
+    sample = image.pixels[np.unravel_index(indices, image.shape)].astype(np.float64)
+    half_spread = 0.0
+    if len(sample) and np.isfinite(sample).all():
+        sample.sort(axis=0)
+        low, middle, high = sample[[len(sample) * tenth // 10 for tenth in (1, 5, 9)]]
+        half_spread = float(np.max(high / 2 - low / 2))
+        far = (np.abs(middle / 256) > high / 2 - low / 2) & (np.abs(middle) < 1e300)
+        if image.channels > 1 and dtype != np.float32 and (far & (sample[0] != sample[-1])).any():
+            require_memory(8 * image.pixels.size)
+            origin = np.where(far, middle, 0)
+            image = image._replace(pixels=image.pixels - origin)
     loaded = load_values(image, workers, None if beside is None else beside - origin)
+    if is_model and beside is not None:
+        half_spread = float(np.max(beside.max(axis=0) / 2 - beside.min(axis=0) / 2))
+    loaded.require_no_fill_values(half_spread * loaded.unit * 2, workers)
     return image, loaded, Units(origin + loaded.offset, loaded.unit)
 
 
@@ -162,10 +174,12 @@ class Points:
         values = self.loaded.values_at(np.ascontiguousarray(draws["pixel"]))
         return Table(values, draws["weight"].astype(np.float32))
 
-    def spread(self, labels: Labels) -> Labels:
+    def into_pixel_labels(self, labels: Labels) -> Labels:
         """Give each pixel its point's label. This uses up `places`."""
-        _core.spread_labels(labels, self.places.reshape(-1), self.workers)
-        return self.places
+        result = self.places
+        del self.places
+        _core.spread_labels(labels, result.reshape(-1), self.workers)
+        return result
 
 
 class Dataset(NamedTuple):

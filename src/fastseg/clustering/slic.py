@@ -42,7 +42,8 @@ def slic(
     ----------
     image : array or Image
     n_segments : int
-        The number of regions. Only islands of the mask can make it more.
+        The number of regions. Islands of the mask can make it more, and regions of a pixel or
+        two fewer.
     compactness : float
         The difference in value, of 100 from dark to bright, that counts as much as lying a whole
         superpixel away. Larger gives more regular shapes. It is raised in step with strong noise.
@@ -72,7 +73,8 @@ def slic(
     require_int32_pixels(checked.shape)
     size = math.prod(checked.shape)
     n_segments = min(n_segments, size)
-    require_memory(4 * size + 4 * (checked.channels + 1) * min(size, 200 * n_segments))
+    padded = size // checked.shape[-1] * (checked.shape[-1] + 48)
+    require_memory(4 * size + 4 * (checked.channels + 1) * padded * min(1, 32 * n_segments / size))
     loaded = load_colors(checked, color, value_range, workers, chroma=_CHROMA)
     sample, unit = Sample.of(loaded, _SAMPLE_SIZE), 1.0
     if not loaded.is_converted:

@@ -124,7 +124,7 @@ class BoxView:
         return Sample.of(self.loaded, _SAMPLE_SIZE)
 
     def weights(self, smoothness: float) -> Any:
-        # A coarse pixel stands for this many times more pixels than its side does for sides.
+        # At a stride of s, an area has s**2 times fewer pixels, but its border only s times fewer.
         smoothness /= math.prod(self.stride) ** (1 / len(self.stride))
         image = self.loaded.image
         return Contrast.of(

@@ -28,7 +28,8 @@ _DEFAULT_NEIGHBORS = {2: 8, 3: 6}
 
 def _typical_contrast(sample: Sample) -> float:
     """The root mean square difference of neighbours, unmoved by a few outliers."""
-    contrasts = np.minimum(sample.contrasts, quantile(sample.contrasts, 0.998))
+    most = min(quantile(sample.contrasts, 0.998), 10 * quantile(sample.contrasts, 0.97) or math.inf)
+    contrasts = np.minimum(sample.contrasts, most)
     mean_square = float(np.mean(contrasts**2)) if contrasts.size else 0.0
     return max(math.sqrt(mean_square), 0.01 * quantile(sample.spreads, 0.9), 1e-12)
 

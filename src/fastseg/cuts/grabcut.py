@@ -25,21 +25,38 @@ from fastseg.cuts.graph_cut import graph_cut
 from fastseg.cuts.grid_max_flow import GridFlow, grid_max_flow
 from fastseg.cuts.mixture_model import MixtureModel
 from fastseg.cuts.seeds import Seeds
+from fastseg.filters.planes import Planes, smooth_inside
 from fastseg.filters.row_loader import Color, load_colors
 from fastseg.filters.statistics import quantile
 
+_ON_OBJECT, _ON_BACKGROUND = 1, 2  # In seeds.
 # The mixtures are learnt on about this many pixels, and the object is free to move on that many.
 _LEARNING_PIXELS, _OUTLINE_PIXELS = 20_000, 300_000
 # Chosen on the GrabCut photographs.
 _SMOOTHNESS = {2: 75.0, 3: 5.0}
 _COMPONENTS = 4
 _FIRST_SHARE = 0.4  # Of the box, which starts as the object.
+_RING_RANK, _FILLED_SHARE = 0.98, 0.7
 _SETTLED = 0.02  # The share of the object that may still change in the last iteration.
 _COLLAPSE, _RETRIES = 0.6, 4
 
 
 def _count(where: Array) -> int:
     return int(np.count_nonzero(where))
+
+
+def _least_like_ring(unlike: Planes, free: Mask) -> Mask:
+    """``unlike`` is each pixel's cost as background."""
+    threshold = quantile(unlike[free], 1 - _FIRST_SHARE)
+    found = free & (unlike > threshold)
+    return found if found.any() else free & (unlike >= threshold)
+
+
+def _unlike_ring(view: BoxView, unlike: Planes, free: Mask) -> Mask:
+    """All pixels whose surroundings cost more as background than nearly all of the ring's."""
+    ring, image = view.valid & (view.ties < 0), view.loaded.image
+    smooth = smooth_inside(unlike, image.mask, 1.5, image.steps, view.workers)
+    return free & ring.any() & (smooth > quantile(smooth[ring], _RING_RANK))
 
 
 class _Cutter:
@@ -56,13 +73,22 @@ class _Cutter:
 
     def learn(self, view: BoxView, max_iter: int, progress: Progress | None) -> float:
         """Fit the mixtures and cut, in turns. Returns the share of the view that is object."""
-        model, free, network = self._model, view.valid & (view.ties == 0), None
-        model.fit(BACKGROUND)
-        unlike = view.costs(model, BACKGROUND)
-        threshold = quantile(unlike[free], 1 - _FIRST_SHARE)
-        found = free & (unlike > threshold)
-        found = found if found.any() else free & (unlike >= threshold)
+        free, smoothness = view.valid & (view.ties == 0), self._smoothness
+        self._model.fit(BACKGROUND)
+        unlike = view.costs(self._model, BACKGROUND)
+        share = self._iterate(view, free, _least_like_ring(unlike, free), max_iter, progress)
+        if self._smoothness < smoothness:
+            # An object that fills its box has taught the background its own colours.
+            guess = _unlike_ring(view, unlike, free)
+            if _count(guess) > _FILLED_SHARE * _count(free):
+                self._smoothness, self._retries = smoothness, _RETRIES
+                share = self._iterate(view, free, guess, max_iter, progress)
+        return share
 
+    def _iterate(
+        self, view: BoxView, free: Mask, found: Mask, max_iter: int, progress: Progress | None
+    ) -> float:
+        model, network = self._model, None
         for done in range(1, max_iter + 1):
             model.fit(OBJECT, np.flatnonzero(found))
             model.fit(BACKGROUND, np.flatnonzero(free & ~found))
@@ -117,7 +143,7 @@ def _as_seeds(seeds: ArrayLike | None, image: CheckedImage) -> Seeds:
     if seeds is None:
         return Seeds(np.empty(0, np.int32), np.empty(0, np.int64), np.empty(0, np.int32))
     checked = Seeds.of(seeds, image)
-    if len(checked.values) and checked.values[-1] > 2:
+    if len(checked.values) and checked.values[-1] > _ON_BACKGROUND:
         raise ValueError(
             f"seeds must be 1 on the object, 2 on the background and 0 elsewhere; it has "
             f"{checked.values[-1]}"
@@ -126,15 +152,15 @@ def _as_seeds(seeds: ArrayLike | None, image: CheckedImage) -> Seeds:
 
 
 def _without_box(image: CheckedImage, seeds: Seeds, **options: Any) -> Mask:
-    if 1 not in seeds.values:
+    if _ON_OBJECT not in seeds.values:
         raise ValueError("grabcut needs a box, or seeds with a 1 on the object")
     marks = np.zeros(image.shape, np.int32)
-    if 2 not in seeds.values:
-        marks[_outermost(marks == 0 if image.mask is None else image.mask)] = 2
+    if _ON_BACKGROUND not in seeds.values:
+        marks[_outermost(marks == 0 if image.mask is None else image.mask)] = _ON_BACKGROUND
     marks.flat[seeds.pixels] = seeds.values[seeds.classes]
-    if marks.max() < 2:
+    if marks.max() < _ON_BACKGROUND:
         raise ValueError("grabcut needs a box, or seeds with a 2 on the background")
-    return np.equal(graph_cut(image.as_public(), marks, model="mixture", **options), 1)
+    return np.equal(graph_cut(image.as_public(), marks, model="mixture", **options), _ON_OBJECT)
 
 
 def grabcut(
@@ -211,7 +237,7 @@ def grabcut(
     coarse, middle = full.reduced(_LEARNING_PIXELS), full.reduced(_OUTLINE_PIXELS)
     if not coarse.valid[coarse.ties == 0].any():  # The mask is too fine for it.
         coarse = middle = full
-    on_object = strokes.values[strokes.classes] == 1
+    on_object = strokes.values[strokes.classes] == _ON_OBJECT
     points = np.transpose(np.unravel_index(strokes.pixels, shape))
     for view in (full, middle, coarse):
         view.tie(points, np.where(on_object, 1, -1))

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from fastseg.clustering.components import Components
+from fastseg.clustering.gaussians import Components
 from fastseg.clustering.kmeans import draw_centers, lloyd
 from fastseg.clustering.points import Table
 from fastseg.cuts.regional import Costs

@@ -103,8 +103,6 @@ def refine(
     if smoothness is None:
         smoothness = _SMOOTHNESS_BLIND if image is None else _SMOOTHNESS_ALONG_EDGES
     loaded = load_colors(guide, color, value_range, workers)
-    weights, _ = Contrast.of(
-        guide, loaded, Sample.of(guide, loaded), smoothness, neighbors, workers
-    )
+    weights, _ = Contrast.of(guide, loaded, Sample.of(loaded), smoothness, neighbors, workers)
     costs = _class_costs(classes.pixels, guide.mask)
     return minimize_energy(costs, 1, weights, label_axis=0, mask=guide.mask, workers=workers).labels

@@ -29,6 +29,8 @@ _SPAN_EXPONENT = 24
 _RAW, _LAB, _LUV = range(3)  # As the core numbers them.
 SAMPLE_SIZE = 4096
 _OUTLIER_SHARE = 0.001
+_BRIGHT_SHARE, _HOT_OVER_BRIGHT = 0.98, 6
+_MAX_REACH_OVER_SPREAD = 1e12  # Beyond it, squared differences leave the range of float32.
 
 
 class _Reading(NamedTuple):
@@ -63,6 +65,16 @@ class LoadedImage:
     def part(self, where: tuple[slice, ...]) -> LoadedImage:
         """Some of the pixels, read in the same way."""
         return LoadedImage(self.image.part(where), self._reading, self._removed)
+
+    def require_no_fill_values(self, spread: float, workers: int) -> None:
+        """Refuse values that dwarf ``spread``, the typical difference as loaded, if that is not 0."""
+        if 0 < spread < 2.0**_SPAN_EXPONENT / _MAX_REACH_OVER_SPREAD:
+            low, high = finite_range(self.image, workers)
+            raise ValueError(
+                f"the values reach from {low:g} to {high:g}, too far for their typical differences "
+                f"of {spread / self.unit:g}. If the farthest stand for missing data, leave them out "
+                "with mask="
+            )
 
     def values_at(self, indices: NDArray[np.int64]) -> NDArray[np.float32]:
         """The loaded values of the pixels with these flat indices, one row each."""
@@ -141,7 +153,12 @@ def _black_and_white(image: CheckedImage, low: float, high: float) -> tuple[floa
     lit = np.sort(sample[sample != 0].astype(np.float64))
     if lit.size:
         outliers = int(_OUTLIER_SHARE * lit.size)
-        black, white = min(0.0, lit[outliers]), lit[-1 - outliers]
+        # Hot pixels may be more than that share, but lie far beyond the picture's highlights.
+        bright = lit[int(_BRIGHT_SHARE * lit.size)]
+        plausible = (
+            np.searchsorted(lit, _HOT_OVER_BRIGHT * bright, "right") if bright > 0 else lit.size
+        )
+        black, white = min(0.0, lit[outliers]), lit[min(lit.size - outliers, plausible) - 1]
         if white - black > (high - low) * 2.0**-40:
             return float(black), float(white)
     return min(0.0, low), high
@@ -169,7 +186,9 @@ def load_colors(
     if color == "raw" or image.channels not in (3, 4) or not image.is_color:
         return load_values(image, workers)
     low, high = finite_range(image, workers)
-    black, white = map(float, value_range or _black_and_white(image, low, high))
+    black, white = map(
+        float, _black_and_white(image, low, high) if value_range is None else value_range
+    )
     half_span = white / 2 - black / 2
     if half_span < 1e-300:  # A constant image, or one too faint to divide by.
         return load_values(image, workers)

@@ -66,20 +66,13 @@ def channel_ranges(
 ) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
     """Each channel's dark and bright end, unmoved by a few outliers. One differs from its other."""
     if value_range is None and len(sample.values):
-        ordered, outliers = (
-            np.sort(sample.values, axis=0),
-            math.ceil((len(sample.values) - 50) / 200),
-        )
-        low, high = (
-            np.minimum(ordered[outliers], sample.median),
-            np.maximum(ordered[-1 - outliers], sample.median),
-        )
+        ordered = np.sort(sample.values, axis=0).astype(np.float64)
+        outliers = math.ceil((len(ordered) - 50) / 200)
+        low = np.minimum(ordered[outliers], sample.median)
+        high = np.maximum(ordered[-1 - outliers], sample.median)
         if (high > low).any():
-            return low.astype(np.float64), high.astype(np.float64)
-    black, white = (
-        (end - loaded.offset) * loaded.unit
-        for end in value_range or finite_range(loaded.image, workers)
-    )
-    return np.full(loaded.channels, float(black)), np.full(
-        loaded.channels, float(max(white, black + 1e-9))
-    )
+            loaded.require_no_fill_values(np.max(high - low), workers)
+            return low, high
+    ends = finite_range(loaded.image, workers) if value_range is None else value_range
+    black, white = ((float(end) - loaded.offset) * loaded.unit for end in ends)
+    return np.full(loaded.channels, black), np.full(loaded.channels, max(white, black + 1e-9))

@@ -11,12 +11,19 @@ from fastseg.labels.region_graph import find_borders
 
 
 def label_similar(
-    values: NDArray[np.float32], distance: float, mask: Mask | None, workers: int
+    values: NDArray[np.float32],
+    distance: float,
+    mask: Mask | None,
+    workers: int,
+    cell: float = np.inf,
 ) -> NDArray[np.int32]:
-    """Number, from 1, the sets of axis neighbours whose ``(*shape, channels)`` values are close."""
+    """Number, from 1, the sets of axis neighbours whose ``(*shape, channels)`` values are close.
+
+    No set spans more than ``cell`` in a channel.
+    """
     pieces = np.empty(values.shape[:-1], np.int32)
     shape, rows = three_axes(pieces.shape, 1), values.reshape(pieces.size, -1)
-    _core.label_similar(shape, rows, distance, core_mask(mask), pieces.reshape(-1), workers)
+    _core.label_similar(shape, rows, distance, cell, core_mask(mask), pieces.reshape(-1), workers)
     return pieces
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -18,6 +19,7 @@ from fastseg.paths.step_model import as_point
 
 # A step costs its radius to the minus this. The higher, the less a path cuts across a bend.
 _STEEPNESS = 6
+_MAX_DECADES = 10  # Of costs, so that a sum still feels the cheapest.
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -114,7 +116,8 @@ def centerline(
     depth = np.minimum(distance_to_outside(part, checked.steps, workers), 1e6)
     with np.errstate(divide="ignore"):
         cost = np.reciprocal(depth)
-    cost = np.power(cost, _STEEPNESS, out=cost, where=part)
+    steepness = min(_STEEPNESS, _MAX_DECADES / math.log10(max(depth.max(), 2)))
+    cost = np.power(cost, steepness, out=cost, where=part)
     try:
         first, last = (point - corner for point in ends.values())
         path = shortest_path(

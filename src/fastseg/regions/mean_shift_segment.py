@@ -22,14 +22,17 @@ from fastseg.clustering.mean_shift_filter import find_modes
 from fastseg.filters.row_loader import Color, load_colors
 from fastseg.filters.statistics import Sample, quantile
 from fastseg.labels.components import label_similar
+from fastseg.labels.merge_regions import merge_regions
 from fastseg.labels.region_graph import region_graph
-from fastseg.labels.small_regions import absorb_small_regions
 
 # Chosen on the BSDS500 training set.
 _RADIUS_OVER_SPREAD = 0.2
 _RADIUS_OVER_NOISE = 1.5
 _LINK_OVER_RADIUS = 0.25
+_CELL_OVER_RADIUS = 2.0  # Ends the chains of links along a slow gradient.
+_ALIKE_OVER_RADIUS = 1.5
 _MIN_SIZE_SHARE = 0.002
+_DISTINCT_OVER_RADIUS, _MIN_DISTINCT_SIZE = 8.0, 16
 
 
 def _default_range_radius(sample: Sample) -> float:
@@ -54,8 +57,8 @@ def mean_shift_segment(
 ) -> NDArray[np.int32]:
     """Divide an image into connected regions of like colour.
 
-    Runs :func:`mean_shift_filter`, joins neighbours whose modes are close, and merges each small
-    region into the neighbour that is most like it.
+    Runs :func:`mean_shift_filter`, joins neighbours whose modes are close, and merges regions that
+    are alike, or small.
 
     Parameters
     ----------
@@ -67,7 +70,7 @@ def mean_shift_segment(
         gives fewer regions. By default it follows the spread of the values, and their noise.
     min_size : int, optional
         The fewest pixels that a region with a neighbour may have. By default 1/500 of the image,
-        and no more than 2000.
+        and no more than 2000; but regions that stand out strongly then stay, from 16 pixels up.
     color, value_range, channel_axis, spacing, mask, workers
         See docs/conventions.md.
 
@@ -87,6 +90,10 @@ def mean_shift_segment(
     checked = as_image(image, channel_axis, spacing, mask)
     shape, valid = checked.shape, checked.mask
     require_int32_pixels(shape)
+    distinct, min_distinct_size = (
+        _DISTINCT_OVER_RADIUS,
+        _MIN_DISTINCT_SIZE if min_size is None else INT32_MAX,
+    )
     if min_size is None:
         pixels = math.prod(shape) if valid is None else np.count_nonzero(valid)
         min_size = max(1, min(round(_MIN_SIZE_SHARE * pixels), 2000))
@@ -98,7 +105,11 @@ def mean_shift_segment(
         radius = range_radius * loaded.unit
 
     modes = find_modes(loaded, shape, workers, spatial_radius=spatial_radius, range_radius=radius)
-    pieces = label_similar(modes, _LINK_OVER_RADIUS * radius, valid, workers)
+    pieces = label_similar(
+        modes, _LINK_OVER_RADIUS * radius, valid, workers, _CELL_OVER_RADIUS * radius or 1.0
+    )
     graph = region_graph(Image(modes, -1, mask=valid), pieces - 1, workers=workers)
-    regions = np.concatenate([np.zeros(1, np.int32), absorb_small_regions(graph, min_size) + 1])
-    return regions[pieces]
+    merged = merge_regions(
+        graph, _ALIKE_OVER_RADIUS * radius, min_size, distinct * radius, min_distinct_size
+    )
+    return np.concatenate([np.zeros(1, np.int32), merged + 1]).take(pieces, out=pieces, mode="clip")

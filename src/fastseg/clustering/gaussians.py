@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import functools
 import math
 from dataclasses import dataclass
@@ -36,8 +37,8 @@ class Components:
     ) -> Components:
         """A component for the points that are nearest to each centre."""
         k, channels = centers.shape
-        round_ones = np.tile(np.eye(channels), (k, 1, 1))
-        return cls(np.full(k, 1 / k), centers, round_ones, kind).step(points, floor, hard=True)[0]
+        round_ones = cls(np.ones(k), centers, np.tile(np.eye(channels), (k, 1, 1)), kind)
+        return round_ones.step(points, floor, by_distance=True)[0]
 
     @functools.cached_property
     def _factors(self) -> Doubles:
@@ -45,24 +46,34 @@ class Components:
 
     @functools.cached_property
     def core(self) -> _core.Gaussians:
+        return self._for_core(by_distance=False)
+
+    def _for_core(self, *, by_distance: bool) -> _core.Gaussians:
         k, channels = self.means.shape
         whitening, rounded = np.linalg.inv(self._factors), self.means.astype(np.float32)
         biases = (whitening @ (rounded - self.means)[..., None])[..., 0]
         diagonals = whitening.diagonal(axis1=1, axis2=2)
         log_scales = np.log(self.weights) + np.log(diagonals / math.sqrt(2 * math.pi)).sum(axis=1)
+        log_scales *= not by_distance  # Added to a small distance, they would round it away.
         rows = whitening.reshape(k, channels**2) if self.kind == "full" else diagonals
         narrow = (np.ascontiguousarray(a, np.float32) for a in (biases, rows, log_scales))
-        return _core.Gaussians(rounded, *narrow)
+        return _core.Gaussians(rounded, *narrow, self.kind != "full")
 
     def parameter_count(self) -> int:
         k, channels = self.means.shape
         each = {"full": channels * (channels + 1) // 2, "diag": channels, "spherical": 1}
         return int(k * (1 + channels + each[self.kind]) - 1)
 
-    def step(self, points: Points, floor: Doubles, hard: bool = False) -> tuple[Components, float]:
-        """One step of EM. Returns the next components, and the mean log-likelihood of these."""
+    def step(
+        self, points: Points, floor: Doubles, *, by_distance: bool = False
+    ) -> tuple[Components, float]:
+        """One step of EM. Returns the next components, and the mean log-likelihood of these.
+
+        With ``by_distance``, each point goes wholly to the nearest component.
+        """
         k, channels = self.means.shape
-        raw = np.frombuffer(self.core.moments(points.blocks, hard, points.workers))
+        core = self._for_core(by_distance=True) if by_distance else self.core
+        raw = np.frombuffer(core.moments(points.blocks, by_distance, points.workers))
         sums, total = raw[:-1].reshape(k, -1), float(raw[:-1].reshape(k, -1)[:, 0].sum())
         masses = np.maximum(sums[:, 0], _LEAST_WEIGHT * total)
         moments = sums[:, 1:] / masses[:, None]
@@ -108,6 +119,8 @@ def _square_roots(scatter: Doubles, kind: Covariance) -> Doubles:
     """Matrices R with R R' = scatter, but for the negative variances that rounding has left."""
     if kind != "full":
         return np.sqrt(np.maximum(scatter, 0))
+    with contextlib.suppress(np.linalg.LinAlgError):
+        return np.asarray(np.linalg.cholesky(scatter))
     scales = np.sqrt(np.maximum(scatter.diagonal(axis1=1, axis2=2), 1e-60))[..., None]
     values, vectors = np.linalg.eigh(np.clip(scatter / scales / scales.swapaxes(1, 2), -1, 1))
     return np.asarray(scales * vectors * np.sqrt(np.maximum(values, 0))[:, None])

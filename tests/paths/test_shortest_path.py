@@ -1,51 +1,23 @@
-import itertools
-
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 import fastseg as fs
+from tests.paths.problems import assert_is_path, problems
 from tests.reference import paths as reference
-from tests.strategies import generators, maybe_spacing, shapes
+from tests.strategies import generators, shapes
 
 METHODS = ("fstar", "astar", "dijkstra")
 each_method = pytest.mark.parametrize("method", METHODS)
 
 
-@st.composite
-def problems(draw):
-    rng, shape = draw(generators), draw(shapes)
-    kinds = (rng.uniform(1, 9, shape), 10 ** rng.uniform(-4, 5, shape), rng.integers(3, size=shape))
-    cost = draw(st.sampled_from(kinds)).astype(draw(st.sampled_from(["f4", "f8"])))
-    walls = rng.random(shape) < draw(st.sampled_from([0, 0.1, 0.35]))
-    points = rng.integers(shape, size=(3, len(shape)))
-    walls[tuple(points.T)] = False
-    cost[walls] = rng.choice([np.nan, np.inf], walls.sum())
-    options = {
-        "neighbors": draw(st.sampled_from([4, 8, 16] if len(shape) == 2 else [6, 18, 26])),
-        "cut_corners": draw(st.booleans()),
-        "spacing": maybe_spacing(rng, len(shape)),
-    }
-    return cost, points, options
-
-
-def assert_is_path(path, start, goal, graph, shape, spacing):
-    assert [path.points[0].tolist(), path.points[-1].tolist()] == [list(start), list(goal)]
-    nodes = np.ravel_multi_index(path.points.T, shape)
-    steps = list(itertools.pairwise(nodes))
-    assert all(head in graph[tail].indices for tail, head in steps)
-    assert path.cost == pytest.approx(sum(graph[step] for step in steps), rel=1e-10)
-    moves = np.diff(path.points, axis=0) * (spacing or 1)
-    assert path.length == pytest.approx(np.linalg.norm(moves, axis=1).sum())
-
-
 @given(problems())
 def test_paths_match_scipy(problem):
-    cost, (start, goal, _), options = problem
+    cost, (start, goal, *_), options = problem
     graph = reference.step_graph(cost, **options)
     expected = reference.distances(graph, cost.shape, [start])[0][tuple(goal)]
-    for method in METHODS:
+    for method in (*METHODS, "auto"):
         if expected == np.inf:
             with pytest.raises(fs.NoPathError):
                 fs.shortest_path(cost, start, goal, method=method, **options)
@@ -55,14 +27,17 @@ def test_paths_match_scipy(problem):
             assert_is_path(path, start, goal, graph, cost.shape, options["spacing"])
 
 
-@given(problems(), st.integers(1, 2))
+@given(problems(), st.integers(1, 4))
 def test_fields_match_scipy(problem, count):
     cost, points, options = problem
-    sources, target = points[:count], tuple(points[2])
+    sources, target = points[:count], tuple(points[4])
     graph = reference.step_graph(cost, **options)
     each = reference.distances(graph, cost.shape, sources)
     field, other = (fs.distance_field(cost, sources, method=m, **options) for m in METHODS[::2])
     np.testing.assert_array_equal(field.distance, other.distance)
+    np.testing.assert_array_equal(
+        field.distance, fs.distance_field(cost, sources, **options).distance
+    )
     np.testing.assert_allclose(field.distance, each.min(axis=0), rtol=1e-12)
     np.testing.assert_array_equal(field.nearest < 0, np.isinf(field.distance))
     by_nearest = np.take_along_axis(each, field.nearest[None], axis=0)[0]
@@ -146,6 +121,47 @@ def test_a_tie_goes_to_the_first_source(sources):
     assert (fs.distance_field(np.ones((9, 9)), sources).nearest[:, 4] == 0).all()
 
 
+@given(generators, shapes)
+def test_every_tie_goes_to_the_first_source(rng, shape):
+    """Small whole costs and axis steps make the sums exact, and the ties many."""
+    cost, sources = (
+        rng.integers(rng.integers(2), 3, shape),
+        rng.integers(shape, size=(6, len(shape))),
+    )
+    each = reference.distances(reference.step_graph(cost, 2 * len(shape)), shape, sources)
+    field = fs.distance_field(cost, sources, neighbors=2 * len(shape))
+    np.testing.assert_array_equal(field.nearest, each.argmin(axis=0))
+    for point in rng.integers(shape, size=(5, len(shape))):
+        np.testing.assert_array_equal(
+            field.path_to(point).points[0], sources[field.nearest[tuple(point)]]
+        )
+
+
+@pytest.mark.parametrize("share", [0, 0.25, 0.45])
+@pytest.mark.parametrize("neighbors", [4, 8, 16])
+def test_wide_free_ground_is_crossed_in_the_fewest_steps(share, neighbors):
+    walls = np.random.default_rng(0).random((200, 260)) < share * (0.7 if neighbors == 4 else 1)
+    walls[30:, 130] = True
+    walls[95:105, :9] = walls[185:, 245:] = False
+    cost, options = np.where(walls, np.inf, 0), {"neighbors": neighbors, "cut_corners": True}
+    graph = reference.step_graph(cost, **options)
+    graph.data[:] = 1
+    steps = reference.distances(graph, cost.shape, [(100, 3)])[0, 190, 250]
+    assert len(fs.shortest_path(cost, (100, 3), (190, 250), **options).points) == steps + 1
+
+
+def test_auto_takes_a_queue_through_narrow_corridors():
+    cost = np.ones((90, 91))
+    assert fs.shortest_path(cost, (0, 0), (89, 90)).passes > 0
+    cost[:, 1::2] = np.inf
+    cost[-1, 1::4] = cost[0, 3::4] = 2
+    swept, queued = (fs.shortest_path(cost, (0, 0), (89, 90), method=m) for m in ("fstar", "auto"))
+    assert (swept.expanded, queued.passes) == (None, None)
+    assert swept.passes > 10
+    assert 0 < queued.expanded < np.isfinite(cost).sum()
+    np.testing.assert_array_equal(queued.points, swept.points)
+
+
 def test_sources_as_a_mask():
     mask = np.eye(5, dtype=bool)
     assert fs.distance_field(np.ones((5, 5)), mask).nearest[mask].tolist() == [0, 1, 2, 3, 4]
@@ -169,7 +185,7 @@ def test_bad_input(cost, start, message):
         fs.shortest_path(cost, start, (6, 6))
 
 
-@each_method
+@pytest.mark.parametrize("method", [*METHODS, "auto"])
 @pytest.mark.parametrize("name", ["arena", "Berlin_0_512", "maze512-32-9", "random512-10-0"])
 def test_moving_ai_scenarios(public_data, name, method):
     lines = (public_data / "movingai" / f"{name}.map").read_text().splitlines()[4:]
