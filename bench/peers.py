@@ -6,15 +6,13 @@ from typing import Any
 
 import bkgco
 import cv2
-import dijkstra3d
 import maxflow
 import numpy as np
-import pyastar2d
 import skimage.feature
 import skimage.graph
 
 import fastseg as fs
-from bench import clustering_peers
+from bench import clustering_peers, path_peers
 from bench.peer import Peer
 from fastseg.benchmark import workloads
 from fastseg.benchmark.cases import CANNY_THRESHOLDS
@@ -114,26 +112,6 @@ def _regions_agree(_: Any, ours: fs.RegionGraph, theirs: Any) -> bool:
     return len(ours.edges) == theirs.number_of_edges() and np.allclose(ours.mean, means)
 
 
-def _corners(cost: np.ndarray) -> tuple[tuple[int, ...], tuple[int, ...]]:
-    return (0,) * cost.ndim, tuple(size - 1 for size in cost.shape)
-
-
-def _distances_agree(cost: np.ndarray, ours: Any, _: Any) -> bool:
-    """The fast peers charge steps differently, so scikit-image checks the costs."""
-    start, goal = _corners(cost)
-    distances, _ = skimage.graph.MCP_Geometric(cost.astype(np.float64)).find_costs([start])
-    if isinstance(ours, fs.Path):
-        return bool(np.isclose(ours.cost, distances[goal], rtol=1e-9))
-    return np.allclose(ours.distance, distances, rtol=1e-9)
-
-
-def _dijkstra3d(name: str, **options: Any) -> Peer:
-    def call(cost: np.ndarray) -> np.ndarray:
-        return dijkstra3d.dijkstra(cost, *_corners(cost), connectivity=8, **options)
-
-    return Peer(name, call, _distances_agree)
-
-
 _OPENCV_CANNY = Peer("OpenCV", _opencv_canny, _edges_agree, threaded=True)
 _SKIMAGE_CANNY = Peer("scikit-image", _skimage_canny, _edges_agree)
 _BARE_CUT = Peer("PyMaxflow, the cut alone", _pymaxflow_grid, _cuts_agree, _energy_of_graph_cut)
@@ -141,6 +119,7 @@ _BARE_CUT = Peer("PyMaxflow, the cut alone", _pymaxflow_grid, _cuts_agree, _ener
 # By a case's name, or by the part before its slash.
 _PEERS = {
     **clustering_peers.PEERS,
+    **path_peers.PEERS,
     "canny": [_OPENCV_CANNY],
     "canny/auto": [
         Peer(
@@ -167,23 +146,6 @@ _PEERS = {
     "region_graph": [
         Peer("scikit-image", lambda data: skimage.graph.rag_mean_color(*data, 1), _regions_agree)
     ],
-    "distance_field": [
-        Peer(
-            "dijkstra3d",
-            lambda cost: dijkstra3d.distance_field(cost, _corners(cost)[0]),
-            _distances_agree,
-        )
-    ],
-    "shortest_path/fstar": [_dijkstra3d("dijkstra3d, from both ends", bidirectional=True)],
-    "shortest_path/astar": [
-        Peer(
-            "pyastar2d",
-            lambda cost: pyastar2d.astar_path(cost, *_corners(cost), True),
-            _distances_agree,
-        ),
-        _dijkstra3d("dijkstra3d, compass", compass=True),
-    ],
-    "shortest_path/dijkstra": [_dijkstra3d("dijkstra3d")],
 }
 
 

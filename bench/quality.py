@@ -11,8 +11,11 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+import cv2
 import numpy as np
+import scipy.ndimage
 import skimage.data
+import skimage.measure
 import skimage.segmentation
 import sklearn.cluster
 import sklearn.mixture
@@ -115,6 +118,28 @@ def score_clustering(root: Path) -> None:
     print(f"| texture mosaics, share of pixels right | {np.mean(shares):.3f} | {min(shares):.3f} |")
 
 
+def score_livewire(root: Path) -> None:
+    """With a click at every 110th point of each true outline."""
+    ours, theirs = [], []
+    for image, _, truth in data.scribbled_photographs(root):
+        outlines = skimage.measure.find_contours(
+            scipy.ndimage.gaussian_filter(truth / 255, 0.7), 0.5
+        )
+        outline, away = max(outlines, key=len).round().astype(int), np.ones(truth.shape, bool)
+        away[tuple(outline.T)] = False
+        near = scipy.ndimage.distance_transform_edt(away) <= 2
+        wire, scissors, cuts = fs.Livewire(image), cv2.segmentation.IntelligentScissorsMB(), []
+        scissors.applyImage(image)
+        wire.anchor(outline[0])
+        for start, goal in itertools.pairwise(outline[::110]):
+            wire.anchor(goal)
+            scissors.buildMap(start[::-1].tolist())
+            cuts.append(scissors.getContour(goal[::-1].tolist()).reshape(-1, 2)[:, ::-1])
+        ours.append(near[tuple(wire.contour().points.T)].mean())
+        theirs.append(near[tuple(np.concatenate(cuts).T)].mean())
+    print(f"Within 2 pixels: Livewire {np.mean(ours):.3f}, OpenCV {np.mean(theirs):.3f}")
+
+
 def score_energies(root: Path) -> None:
     print("| method | Tsukuba | seconds | Venus | seconds |\n|" + " --- |" * 5)
     energies = [data.stereo_energy(root, name) for name in ("tsukuba", "venus")]
@@ -131,7 +156,14 @@ def score_energies(root: Path) -> None:
 if __name__ == "__main__":
     if not (folder := data.folder()):
         sys.exit("set FASTSEG_DATA to the folder of the public data; see docs/development.md")
-    for score in (score_graph_cut, score_grabcut, score_slic, score_clustering, score_energies):
+    for score in (
+        score_graph_cut,
+        score_grabcut,
+        score_slic,
+        score_clustering,
+        score_livewire,
+        score_energies,
+    ):
         if score.__name__.endswith(tuple(sys.argv[1:] or [""])):
             score(folder)
             print()

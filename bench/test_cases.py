@@ -22,6 +22,16 @@ def test_case(benchmark, case, megapixels, workers):
     assert benchmark(job.run) is not None
 
 
+def test_a_cursor_move_300_pixels_from_a_new_anchor(benchmark):
+    wire, rng = fs.Livewire(scene(12)), np.random.default_rng(0)
+
+    def click():
+        anchor, angle = wire.anchor(rng.integers(300, 2400, 2)), rng.uniform(0, 2 * np.pi)
+        return (np.rint(anchor + 300 * np.array([np.sin(angle), np.cos(angle)])),), {}
+
+    assert benchmark.pedantic(wire.path_to, setup=click, rounds=100).length >= 299
+
+
 TINY = np.arange(16.0).reshape(4, 4)
 TINY_CALLS = {
     "canny": lambda: fs.canny(TINY),

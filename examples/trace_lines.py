@@ -1,4 +1,4 @@
-"""Trace a retinal vessel, roads and an aorta, and draw them: ``python examples/trace_lines.py OUT.png``.
+"""Trace a retinal vessel, roads and an aorta: ``python examples/trace_lines.py OUT.png``.
 
 Needs matplotlib, scikit-image and tifffile. The roads and the aorta are drawn if FASTSEG_DATA names
 the folder of the public data; see docs/development.md.

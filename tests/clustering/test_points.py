@@ -45,7 +45,7 @@ def test_a_far_pixel_changes_no_other_prediction(photo, name):
     np.testing.assert_array_equal(found.predict(image)[1:], found.labels[1:])
     assert found.predict(image)[0, 0] >= 0
     image[0, 0] = -3.4e38
-    with pytest.raises(ValueError, match="missing data.*mask="):
+    with pytest.raises(ValueError, match=r"missing data.*mask="):
         found.predict(image)
 
 
@@ -53,7 +53,7 @@ def test_a_far_pixel_changes_no_other_prediction(photo, name):
 def test_a_fill_value_is_refused(photo, function):
     image = photo[..., 0].astype(np.float32)
     image[0, 0] = 1e20
-    with pytest.raises(ValueError, match="missing data.*mask="):
+    with pytest.raises(ValueError, match=r"missing data.*mask="):
         function(image)
 
 

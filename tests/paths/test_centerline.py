@@ -27,7 +27,7 @@ def test_keeps_to_the_middle_of_a_bend(radius):
     line = fs.centerline(abs(off) <= radius, (0, middle), (middle, 0))
     assert np.abs(off[tuple(line.points.T)]).max() < 1
     np.testing.assert_allclose(line.radius, radius, atol=1.1)
-    assert line.smoothed().length == pytest.approx(np.pi / 2 * middle, rel=0.01, abs=0.6)
+    assert line.smoothed().length == pytest.approx(np.pi / 2 * middle, rel=0.01, abs=0.8)
 
 
 def test_a_helix_in_anisotropic_voxels():

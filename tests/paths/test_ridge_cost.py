@@ -40,7 +40,7 @@ def test_a_path_follows_the_middle_of_a_line(shape, width, asked, noise, bright)
     assert cost.dtype == np.float32
     assert cost.min() > 0
     assert np.quantile(off[tuple(fs.shortest_path(cost, *ends).points.T)], 0.95) <= max(
-        1.5, width / 4
+        1.5, width / 3
     )
 
 

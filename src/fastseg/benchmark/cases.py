@@ -81,6 +81,16 @@ def _costs(photo: Photo) -> Any:
     return workloads.path_costs(workloads.grey(photo))
 
 
+def _volume_costs(photo: Photo) -> Any:
+    return workloads.path_costs(workloads.volume(photo))
+
+
+def _whole_livewire_map(photo: Photo, workers: int | None) -> fs.DistanceField:
+    """All that a Livewire would do if the cursor visited every pixel."""
+    cost = fs.edge_cost(photo, workers=workers)
+    return fs.distance_field(cost, np.floor_divide(cost.shape, 2), workers=workers)
+
+
 def _field(method: Any) -> Callable[..., Any]:
     return lambda cost, workers: fs.distance_field(
         cost, (0,) * cost.ndim, method=method, workers=workers
@@ -182,15 +192,20 @@ CASES = (
     Case("slic/float32", lambda photo: photo / np.float32(255), _superpixels),
     Case("region_graph", lambda photo: (photo, workloads.squares(photo)), _spread(fs.region_graph)),
     Case("distance_field/fstar", _costs, _field("fstar")),
-    Case(
-        "distance_field/volume",
-        lambda photo: workloads.path_costs(workloads.volume(photo)),
-        _field("fstar"),
-        count_pixels=np.size,
-    ),
+    Case("distance_field/volume", _volume_costs, _field("auto"), count_pixels=np.size),
+    Case("distance_field/wild", workloads.wild_costs, _field("auto"), 2),
+    Case("distance_field/maze", workloads.maze, _field("auto"), 0.5),
     Case("shortest_path/fstar", _costs, _corner_to_corner("fstar")),
+    Case("shortest_path/volume", _volume_costs, _corner_to_corner("auto"), 2, np.size),
+    Case("shortest_path/wild", workloads.wild_costs, _corner_to_corner("auto"), 2),
+    Case("shortest_path/maze", workloads.maze, _corner_to_corner("auto"), 0.5),
     Case("shortest_path/astar", _costs, _corner_to_corner("astar")),
     Case("shortest_path/dijkstra", _costs, _corner_to_corner("dijkstra")),
+    Case("livewire", lambda photo: photo, _whole_livewire_map),
+    Case(
+        "ridge_cost", lambda photo: (workloads.grey(photo), 5), _spread(fs.ridge_cost, bright=False)
+    ),
+    Case("seam", _costs, fs.seam),
 )
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import random
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
@@ -149,6 +150,29 @@ def strokes(photo: Photo) -> NDArray[np.uint8]:
 def path_costs(values: NDArray[np.uint8]) -> NDArray[np.float32]:
     """Bright is cheap."""
     return (1 + 100 * np.linspace(1, 0, 256, dtype=np.float32) ** 2.4)[values]
+
+
+def wild_costs(photo: Photo) -> NDArray[np.float32]:
+    """Independent costs over nine decades, of which a tenth are 0."""
+    exponents, draws = np.random.default_rng(0).random((2, *photo.shape[:2]), np.float32)
+    return np.asarray(10 ** (9 * exponents - 4) * (draws >= 0.1), np.float32)
+
+
+def maze(photo: Photo) -> NDArray[np.float32]:
+    """Corridors one pixel wide, dug by a random depth-first walk."""
+    rows, columns = ((size - 1) // 2 * 2 + 1 for size in photo.shape[:2])
+    width, rng = columns + 4, random.Random(0)
+    undug = bytearray(np.pad(np.ones((rows, columns), bool), 2).tobytes())
+    trail, undug[2 * width + 2] = [2 * width + 2], False
+    while trail:
+        if ways := [way for way in (1, -1, width, -width) if undug[trail[-1] + 2 * way]]:
+            way = rng.choice(ways)
+            trail.append(trail[-1] + 2 * way)
+            undug[trail[-1] - way] = undug[trail[-1]] = False
+        else:
+            trail.pop()
+    walls = np.frombuffer(undug, bool).reshape(-1, width)[2:-2, 2:-2]
+    return np.where(walls, np.float32(np.inf), np.float32(1))
 
 
 def squares(photo: Photo) -> NDArray[np.int32]:

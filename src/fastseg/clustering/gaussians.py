@@ -56,8 +56,10 @@ class Components:
         log_scales = np.log(self.weights) + np.log(diagonals / math.sqrt(2 * math.pi)).sum(axis=1)
         log_scales *= not by_distance  # Added to a small distance, they would round it away.
         rows = whitening.reshape(k, channels**2) if self.kind == "full" else diagonals
-        narrow = (np.ascontiguousarray(a, np.float32) for a in (biases, rows, log_scales))
-        return _core.Gaussians(rounded, *narrow, self.kind != "full")
+        biases, rows, log_scales = (
+            np.ascontiguousarray(a, "f4") for a in (biases, rows, log_scales)
+        )
+        return _core.Gaussians(rounded, biases, rows, log_scales, self.kind != "full")
 
     def parameter_count(self) -> int:
         k, channels = self.means.shape

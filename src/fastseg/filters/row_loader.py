@@ -67,11 +67,11 @@ class LoadedImage:
         return LoadedImage(self.image.part(where), self._reading, self._removed)
 
     def require_no_fill_values(self, spread: float, workers: int) -> None:
-        """Refuse values that dwarf ``spread``, the typical difference as loaded, if that is not 0."""
+        """Refuse values that dwarf ``spread``, the typical difference as loaded, unless it is 0."""
         if 0 < spread < 2.0**_SPAN_EXPONENT / _MAX_REACH_OVER_SPREAD:
             low, high = finite_range(self.image, workers)
             raise ValueError(
-                f"the values reach from {low:g} to {high:g}, too far for their typical differences "
+                f"the values reach from {low:g} to {high:g}, too far for typical differences "
                 f"of {spread / self.unit:g}. If the farthest stand for missing data, leave them out "
                 "with mask="
             )

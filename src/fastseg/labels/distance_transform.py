@@ -16,4 +16,4 @@ def distance_to_outside(
     squares = np.ascontiguousarray(np.where(inside, np.float32(np.inf), np.float32(0)))
     shape, spacing = three_axes(inside.shape, 1), three_axes(steps, 1.0)
     _core.squared_distance_transform(shape, spacing, squares.reshape(-1), workers)
-    return np.sqrt(squares, out=squares)
+    return np.asarray(np.sqrt(squares, out=squares))

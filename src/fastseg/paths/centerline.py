@@ -65,7 +65,7 @@ def centerline(
     """Find the path that keeps to the middle of a segmented tube, such as a vessel or a neurite.
 
     It is the cheapest path when a pixel costs a high power of its nearness to the outside. The
-    array's border is no outside, since a tube may go on beyond it, unless the region fills the array.
+    array's border is no outside, since a tube may go on beyond it, unless the region is all True.
 
     Parameters
     ----------

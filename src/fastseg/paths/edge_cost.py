@@ -33,8 +33,8 @@ def edge_cost(
 ) -> Planes:
     """Make a cost array in which paths follow edges.
 
-    It falls from 1 on flat ground toward 0.1 as the gradient's magnitude grows, and is half way at a
-    magnitude that a fifth of the pixels pass, flat ones aside.
+    It falls from 1 on flat ground toward 0.1 as the gradient's magnitude grows, and is half way at
+    a magnitude that a fifth of the pixels pass, flat ones aside.
 
     Parameters
     ----------

@@ -51,8 +51,8 @@ class Path:
     def smoothed(self, sigma: float = 2.0) -> Self:
         """Return the path without its staircase, which adds up to 8% to a length in 2-D.
 
-        Each point moves to the Gaussian mean of those about ``sigma`` steps around it, and so becomes
-        a float. The ends stay, as does the cost.
+        Each point moves to the Gaussian mean of those about ``sigma`` steps around it, and so
+        becomes a float. The ends stay, as does the cost.
         """
         sigma = number("sigma", sigma, positive=True, maximum=1000)
         radius = min(math.ceil(3.5 * sigma), len(self.points) - 1)

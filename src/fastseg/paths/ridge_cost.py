@@ -67,7 +67,7 @@ def _tap_offsets(width: float, steps: Array) -> Array:
 def _line_response(
     intensity: Planes, mask: Mask | None, width: float, steps: tuple[float, ...], workers: int
 ) -> Planes:
-    """How well a bright line of that width fits at each pixel. ``intensity`` is 0 outside the mask."""
+    """How well a bright line fits at each pixel. ``intensity`` is 0 outside the mask."""
     cell = tuple(max(1, int(width / _CELLS_PER_WIDTH / step)) for step in steps)
     cell_steps = np.multiply(steps, cell)
     counts = shrink(np.ones_like(intensity) if mask is None else mask.astype(np.float32), cell)

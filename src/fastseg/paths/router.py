@@ -80,8 +80,8 @@ class Router:
         start, goal = named(first, "every start"), named(last, "every goal")
         if strategy.method == "greedy" and cost == math.inf:
             return (
-                f"the greedy search is stuck at {named(walked[-1:], '')}, where walls bar each step "
-                f"toward {goal}. Another method may find a way around"
+                f"the greedy search is stuck at {named(walked[-1:], '')}, where walls bar each "
+                f"step toward {goal}. Another method may find a way around"
             )
         if strategy.limit < math.inf:
             return f"the search found no way to {goal} within max_cost={strategy.limit:g}"

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from typing import Literal, NamedTuple, TypeAlias
+from typing import Any, Literal, NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -36,7 +36,7 @@ class Strategy(NamedTuple):
             int(self.method != "fstar"), *rules, self.method == "auto", self.estimates
         )
 
-    def effort(self, count: int) -> dict[str, int]:
+    def effort(self, count: int) -> dict[str, Any]:
         """The field of a result that says how much work it took."""
         return {"passes" if self.method == "fstar" else "expanded": count}
 
