@@ -11,6 +11,7 @@ import numpy as np
 import PIL.Image
 import scipy.io
 
+import fastseg as fs
 from fastseg.benchmark.workloads import EnergyProblem
 
 
@@ -57,14 +58,29 @@ def boxes(root: Path, looser: int = 0) -> list[np.ndarray]:
     return [np.maximum(np.array(rows[path.stem], int) + growth, 0) for path in paths]
 
 
-def segmented_photographs(root: Path, split: str) -> Iterator[tuple[np.ndarray, list[np.ndarray]]]:
-    """Each BSDS500 photograph of "train" or "val", and people's segmentations of it."""
+def segmented_photographs(
+    root: Path, split: str, kind: str = "Segmentation"
+) -> Iterator[tuple[np.ndarray, list[np.ndarray]]]:
+    """Each BSDS500 photograph of "train" or "val", and people's regions or "Boundaries"."""
     for path in sorted((root / "bsds500" / "images" / split).glob("*.jpg")):
         people = scipy.io.loadmat(root / "bsds500" / "groundTruth" / split / f"{path.stem}.mat")
         with PIL.Image.open(path) as image:
-            yield np.array(image), [one["Segmentation"][0, 0] for one in people["groundTruth"][0]]
+            yield np.array(image), [one[kind][0, 0] for one in people["groundTruth"][0]]
+
+
+def known_answers(
+    root: Path, kind: str
+) -> Iterator[tuple[np.ndarray, np.ndarray, list[np.ndarray]]]:
+    """For the benchmark's five examples: a boundary map, segmentations, and people's ``kind``."""
+    folder = root / "bsds500" / "known-answers"
+    for path in sorted((folder / "png").iterdir()):
+        scales, people = (
+            scipy.io.loadmat(folder / name / f"{path.stem}.mat")[name][0]
+            for name in ("segs", "groundTruth")
+        )
+        with PIL.Image.open(path) as strength:
+            yield np.array(strength) / 255, scales, [one[kind][0, 0] for one in people]
 
 
 def intersection_over_union(found: np.ndarray, truth: np.ndarray) -> float:
-    wanted = truth == 255
-    return float((found & wanted).sum() / ((found | wanted) & (truth != 128)).sum())
+    return fs.metrics.iou(found, truth == 255, mask=truth != 128)

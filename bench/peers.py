@@ -8,7 +8,9 @@ import bkgco
 import cv2
 import maxflow
 import numpy as np
+import scipy.ndimage
 import skimage.feature
+import skimage.filters
 import skimage.graph
 
 import fastseg as fs
@@ -35,6 +37,31 @@ def _edges_agree(_: Any, ours: np.ndarray, theirs: np.ndarray) -> bool:
     """The filters differ a little, so: most of their edge pixels lie beside one of ours."""
     near_ours = cv2.dilate(ours.view(np.uint8), np.ones((3, 3), np.uint8)) > 0
     return near_ours[theirs > 0].sum() >= 0.75 * np.count_nonzero(theirs)
+
+
+def _scipy_gradient(volume: np.ndarray) -> np.ndarray:
+    return scipy.ndimage.gaussian_gradient_magnitude(volume, 1.4, np.float32, truncate=3.5)
+
+
+def _opencv_gradient(image: np.ndarray) -> tuple[np.ndarray, ...]:
+    smooth = cv2.GaussianBlur(image, (0, 0), 1.4)
+    down, right = (
+        cv2.Sobel(smooth, cv2.CV_32F, *order, scale=1 / _SOBEL_GAIN) for order in ((0, 1), (1, 0))
+    )
+    return down, right, cv2.magnitude(down, right)
+
+
+def _gradients_agree(_: Any, ours: fs.Gradient, theirs: tuple[np.ndarray, ...]) -> bool:
+    return np.corrcoef(ours.magnitude.ravel(), theirs[2].ravel())[0, 1] > 0.97
+
+
+def _skimage_hysteresis(strength: np.ndarray) -> np.ndarray:
+    """It links no diagonal neighbours, so it keeps fewer pixels."""
+    return skimage.filters.apply_hysteresis_threshold(strength, **CANNY_THRESHOLDS)
+
+
+def _opencv_contours(image: np.ndarray) -> Any:
+    return cv2.findContours(_opencv_canny(image), cv2.RETR_LIST, cv2.CHAIN_APPROX_NONE)[0]
 
 
 def _pymaxflow_grid(problem: workloads.GridProblem) -> tuple[int, np.ndarray]:
@@ -128,6 +155,18 @@ _PEERS = {
     ],
     "canny/uint16": [_SKIMAGE_CANNY],
     "canny/float32": [_SKIMAGE_CANNY],
+    "canny/volume": [
+        Peer("SciPy, the gradient alone", _scipy_gradient, lambda _, ours, __: ours.any())
+    ],
+    "gradient": [Peer("OpenCV", _opencv_gradient, _gradients_agree, threaded=True)],
+    "hysteresis": [
+        Peer("scikit-image", _skimage_hysteresis, lambda _, ours, theirs: ours[theirs].all())
+    ],
+    "edge_contours": [
+        Peer(
+            "OpenCV, whole pixels", _opencv_contours, lambda _, ours, __: bool(ours), threaded=True
+        )
+    ],
     "grid_max_flow": [
         Peer("PyMaxflow", _pymaxflow_grid, _flows_agree),
         Peer("bkgco", _bkgco_grid, _flows_agree),

@@ -22,6 +22,7 @@ import sklearn.mixture
 
 import fastseg as fs
 from bench import data
+from bench.bsds import score_bsds
 from bench.clustering_peers import fast_slic_labels
 from bench.peers import opencv_grabcut
 
@@ -157,6 +158,7 @@ if __name__ == "__main__":
     if not (folder := data.folder()):
         sys.exit("set FASTSEG_DATA to the folder of the public data; see docs/development.md")
     for score in (
+        score_bsds,
         score_graph_cut,
         score_grabcut,
         score_slic,

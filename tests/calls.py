@@ -40,6 +40,16 @@ CALLS = {
     "mean_shift": lambda image, workers: fs.mean_shift(image, workers=workers),
     "slic": lambda image, workers: fs.slic(image, 90, workers=workers),
     "grabcut": lambda image, workers: fs.grabcut(image, (5, 5, 200, 300), workers=workers),
+    "gradient": lambda image, workers: fs.gradient(image, workers=workers),
+    "non_max_suppression": lambda image, workers: fs.non_max_suppression(
+        fs.gradient(image), workers=workers
+    ),
+    "hysteresis": lambda image, workers: fs.hysteresis(
+        np.asarray(image)[..., 0], 90, 150, workers=workers
+    ),
+    "edge_contours": lambda image, workers: [
+        dataclasses.astuple(contour) for contour in fs.edge_contours(image, workers=workers)
+    ],
     "canny": lambda image, workers: fs.canny(image, workers=workers),
     "mean_shift_filter": lambda image, workers: fs.mean_shift_filter(image, 3, 16, workers=workers),
     "mean_shift_segment": lambda image, workers: fs.mean_shift_segment(image, 3, workers=workers),

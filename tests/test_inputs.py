@@ -40,7 +40,7 @@ def test_results_pickle(photo, name):
     "name", ["mean_shift_filter", "graph_cut", "grid_max_flow", "expansion", "bp"]
 )
 def test_a_job_too_large_for_the_machine_is_refused(monkeypatch, photo, name):
-    monkeypatch.setattr(fs._config, "_physical_memory", lambda: 1e6)
+    monkeypatch.setattr(fs._config, "physical_memory", lambda: 1e6)
     with pytest.raises(MemoryError, match="GB"):
         CALLS[name](photo, None)
 

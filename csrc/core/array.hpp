@@ -29,7 +29,7 @@ struct ArrayView {
   void prefetch(Point start, Index count) const {
     if (!grid.box().contains(start) || strides.column > 32) return;
     const std::uint8_t* first = at(start);
-    for (Index byte = 0; byte < count * strides.column; byte += 64)
+    for (Index byte = 0; byte < count * strides.column + 63; byte += 64)
       __builtin_prefetch(first + byte);
   }
 };

@@ -100,6 +100,24 @@ inline void store(T* to, Vector<T> v) {
   *reinterpret_cast<typename VectorTypes<T>::Unaligned*>(to) = v;
 }
 
+// No more than the first `count` lanes.
+template <class T>
+inline void store_some(T* to, Vector<T> v, Index count) {
+  if (count >= kLanesOf<T>)
+    store(to, v);
+  else
+    std::memcpy(to, &v, count * sizeof(T));
+}
+
+// Keeps g++ from loading a value again for each of its uses.
+template <class V>
+inline V in_register(V v) {
+#if FASTSEG_X86_BYTES && !defined(__clang__)
+  asm("" : "+v"(v));
+#endif
+  return v;
+}
+
 template <class T>
 inline Vector<T> splat(T x) {
   return x - Vector<T>{};
@@ -272,6 +290,13 @@ inline V slice(V a, V b) {
 // side.
 template <Index Shift, class V>
 inline V look(V v, V beyond) {
+#if FASTSEG_X86_BYTES == 64
+  // g++ would take a general permutation, which needs a register of indices and a copy.
+  if constexpr (sizeof v[0] == 4 && Shift % 16 != 0) {
+    const auto low = __m512i(Shift > 0 ? v : beyond), high = __m512i(Shift > 0 ? beyond : v);
+    return V(_mm512_maskz_alignr_epi32(0xffff, high, low, Shift & 15));
+  }
+#endif
   if constexpr (Shift >= 0)
     return slice<Shift>(v, beyond);
   else

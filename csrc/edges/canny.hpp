@@ -1,4 +1,4 @@
-// Canny's edge detector (1986), for 2-D images of any number of channels.
+// Canny's edge detector (1986), for images and volumes of any number of channels.
 #pragma once
 
 #include <cstdint>

@@ -38,6 +38,10 @@ class EdgeBits {
   static constexpr Index kSlack = 16;  // For a last vector.
 };
 
+// From contiguous bytes that are 0 or 1.
+inline Kernel<void(Context&, const std::uint8_t* weak, const std::uint8_t* strong, EdgeBits& bits)>
+    pack_edge_bits;
+
 // Writes 1 for each weak pixel that is connected to a strong one, diagonals included, else 0.
 inline Kernel<void(Context&, EdgeBits& bits, std::uint8_t* edges)> hysteresis;
 

@@ -125,6 +125,28 @@ void write_bytes(const EdgeBits& bits, Box box, std::uint8_t* edges) {
 
 }  // namespace
 
+void pack_edge_bits(Context& context, const std::uint8_t* weak, const std::uint8_t* strong,
+                    EdgeBits& bits) {
+  constexpr Index kBits = EdgeBits::kWordBits;
+  const auto packed = [](const std::uint8_t* bytes, Index count) {
+    Word word = 0;
+    Index i = 0;
+    for (; i + kLanesOf<std::int8_t> <= count; i += kLanesOf<std::int8_t>)
+      word |= nonzero_bits(load_as<Vector<std::int8_t>>(bytes + i)) << i;
+    for (; i < count; ++i) word |= Word{bytes[i]} << i;
+    return word;
+  };
+  parallel_for(context, bands(bits.grid, 1 << 18), [&](Box box) {
+    for_each_row(box, [&](Point p) {
+      for (; p.column < box.end.column; p.column += kBits) {
+        const Index i = bits.grid.index(p), count = std::min(kBits, box.end.column - p.column);
+        bits.weak[bits.word_of(p)] = packed(weak + i, count);
+        bits.strong[bits.word_of(p)] = packed(strong + i, count);
+      }
+    });
+  });
+}
+
 void hysteresis(Context& context, EdgeBits& bits, std::uint8_t* edges) {
   with_one_of<3, 9>(bits.frame.plane ? 9 : 3, [&](auto rows) {
     const Flood<rows> flood(bits);
@@ -138,4 +160,5 @@ void hysteresis(Context& context, EdgeBits& bits, std::uint8_t* edges) {
 
 FASTSEG_SIMD_END
 
+FASTSEG_PROVIDE(pack_edge_bits);
 FASTSEG_PROVIDE(hysteresis);

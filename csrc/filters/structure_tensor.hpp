@@ -7,7 +7,13 @@ FASTSEG_SIMD_BEGIN
 
 struct Direction {
   Floats down, right, deep;
+
+  Direction times(Floats factor) const { return {down * factor, right * factor, deep * factor}; }
 };
+
+inline Floats dot(Direction a, Direction b) {
+  return fma(a.down, b.down, fma(a.right, b.right, a.deep * b.deep));
+}
 
 template <int Axes>
 class StructureTensor {
@@ -31,6 +37,7 @@ class StructureTensor {
       const Floats root = sqrt(fma(half_gap, half_gap, down_right_ * down_right_));
       out.down = half_gap >= 0 ? down_right_ : root - half_gap;
       out.right = half_gap >= 0 ? root + half_gap : down_right_;
+      out.right = root > 0 ? out.right : splat(1.f);  // All directions are then alike.
       return fma(trace(), splat(0.5f), root);
     } else {
       // In the 1024th power, the other eigenvalues have vanished or are within 0.1% of it.
@@ -56,16 +63,12 @@ class StructureTensor {
             {down_right_, right2_, right_deep_},
             {down_deep_, right_deep_, deep2_}};
   }
-  static Floats dot(Direction a, Direction b) {
-    return fma(a.down, b.down, fma(a.right, b.right, a.deep * b.deep));
-  }
 
   StructureTensor squared_with_unit_trace() const {
     const Floats scale = 1.f / max(trace(), splat(1e-37f));
     const auto [down, right, deep] = columns();
     StructureTensor square;
-    for (const Direction& column : {down, right, deep})
-      square.add({column.down * scale, column.right * scale, column.deep * scale});
+    for (const Direction& column : {down, right, deep}) square.add(column.times(scale));
     return square;
   }
 

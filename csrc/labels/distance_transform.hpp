@@ -1,4 +1,4 @@
-// The exact Euclidean distance transform (Felzenszwalb and Huttenlocher 2012).
+// The Euclidean distance transform (Felzenszwalb and Huttenlocher 2012), exact up to rounding.
 #pragma once
 
 #include "core/context.hpp"

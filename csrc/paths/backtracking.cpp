@@ -2,7 +2,8 @@
 
 #include <algorithm>
 #include <atomic>
-#include <cmath>
+#include <numeric>
+#include <utility>
 
 #include "core/thread_pool.hpp"
 #include "paths/tight_walk.hpp"
@@ -53,7 +54,7 @@ class FieldTracer {
 
   // Gives each pixel to the first of the sources that tie for it. Such ties start at pixels for
   // which may_be_tied(index) holds.
-  void settle_ties(auto may_be_tied) const {
+  void settle_ties(Index source_count, auto may_be_tied) const {
     const Tiling tiling = light_bands(model_.grid);
     std::vector<std::vector<std::pair<std::int32_t, Index>>> parts(tiling.size());
     parallel_for(context_, tiling.size(), [&](Index band) {
@@ -66,19 +67,25 @@ class FieldTracer {
             [&](int k, double) { parts[band].emplace_back(nearest_[from(k)], from(k)); });
       });
     });
-    std::vector<std::pair<std::int32_t, Index>> claims;
-    for (const auto& part : parts) claims.insert(claims.end(), part.begin(), part.end());
-    std::ranges::sort(claims);
+    // A counting sort by source.
+    std::vector<Index> ends(source_count + 1);
+    for (const auto& part : parts)
+      for (const auto& [source, pixel] : part) ++ends[source + 1];
+    std::partial_sum(ends.begin(), ends.end(), ends.begin());
+    std::vector<Index> claims(ends.back());
+    for (const auto& part : parts) {
+      context_.checkpoint();
+      for (const auto& [source, pixel] : part) claims[ends[source]++] = pixel;
+    }
 
     TightWalk walk(context_, model_, directions_);
     const auto wanted = [&](Index from, Index to, double step) { return takes(from, to, step); };
-    for (auto claim = claims.begin(); claim != claims.end();) {
-      const std::int32_t source = claim->first;
-      for (; claim != claims.end() && claim->first == source; ++claim)
-        if (nearest_[claim->second] == source) walk.start_at(claim->second);
+    for (Index source = 0, claim = 0; claim < std::ssize(claims); ++source) {
+      for (; claim < ends[source]; ++claim)
+        if (nearest_[claims[claim]] == source) walk.start_at(claims[claim]);
       for (bool is_growing = true; std::exchange(is_growing, false);)
         for (const auto& taken : walk.template advance<false>(wanted))
-          nearest_[taken.index] = source, is_growing = true;
+          nearest_[taken.index] = std::int32_t(source), is_growing = true;
     }
   }
 
@@ -147,8 +154,9 @@ void trace_field(Context& context, const CostMap& map, const double* distance, b
     tracer.cross_free_ground(shores);
     if (!several) return;
     tracer.follow_to_sources();
-    tracer.settle_ties(
-        [&](Index i) { return tied[i >> 3] >> (i & 7) & 1 || directions[i] == kRoot; });
+    tracer.settle_ties(std::ssize(sources), [&](Index i) {
+      return tied[i >> 3] >> (i & 7) & 1 || directions[i] == kRoot;
+    });
   });
 }
 

@@ -1,4 +1,4 @@
-// From distances to paths. This is apart from the searches, so all of them break ties alike.
+// From distances to paths. This is apart from the searches, which all share it.
 //
 // A step is tight if it accounts for the difference between the distances at its ends. Paths are
 // stored as one direction code a pixel, which names the neighbour that is next toward the root.
@@ -28,7 +28,8 @@ struct Route {
 void trace_field(Context& context, const CostMap& map, const double* distance, bool bottleneck,
                  std::span<const Index> sources, std::uint8_t* directions, std::int32_t* nearest);
 
-// To `goal` from the source that reached it. `directions` is all kUnreached before and after.
+// To `goal` from the source that reached it. `directions` comes in as all kUnreached, and leaves so
+// unless this throws.
 Route trace_to_goal(Context& context, const CostMap& map, const double* distance, bool bottleneck,
                     const PixelSet& sources, Index goal, std::uint8_t* directions);
 

@@ -40,6 +40,9 @@ Index search(Context& context, const Model model, Open&& open, const PixelSet& s
              const std::optional<Heuristic>& heuristic, double* distance) {
   const Grid grid = model.grid;
   const bool bottleneck = Custom && rules.bottleneck;
+  // Our own heuristic is consistent, so even weighted it keeps its bound without. And a pixel that
+  // is closed under a bottleneck is already below the goal's.
+  const bool reopens = Custom && rules.estimates && !rules.bottleneck;
   const bool is_guided = heuristic || rules.estimates;
   const PackedPoints points(grid);
   const auto point_of = [&](OpenEntry entry) {
@@ -75,7 +78,7 @@ Index search(Context& context, const Model model, Open&& open, const PixelSet& s
         p, i,
         [&](int k, double step) {
           const double known = distance[i + model.offsets[k]];
-          return extended(here, step, bottleneck) < (Custom ? std::abs(known) : known);
+          return extended(here, step, bottleneck) < (reopens ? std::abs(known) : known);
         },
         [&](int k, double step) {
           if (const double reached = extended(here, step, bottleneck); reached <= rules.limit)

@@ -5,8 +5,8 @@
 #include <optional>
 #include <vector>
 
+#include "core/binary_heap.hpp"
 #include "core/grid.hpp"
-#include "paths/open_list.hpp"
 
 namespace fastseg {
 

@@ -33,13 +33,20 @@ class TileSweeper {
     tile_.load_tile(box, distance_);
     for (auto& flags : due_) flags.fill(true);
     for (visit.passes = 1; sweep<kDown>() | sweep<kUp>();) ++visit.passes;
+    std::int64_t changed = 0;
     for_each_row(box, [&, limit = limit_](Point start) {
       const double* __restrict found = tile_.distances() + tile_.local(start);
       double* __restrict out = distance_ + grid_.index(start);
-      for (Index x = 0; x < box.extent().column; ++x)
-        out[x] = found[x] <= limit ? found[x] : kInfinity;
+      std::int64_t lowered = 0;
+      for (Index x = 0; x < box.extent().column; ++x) {
+        const double kept = found[x] <= limit ? found[x] : kInfinity;
+        lowered += kept < out[x], out[x] = kept;
+      }
+      changed += lowered;
     });
     visit.goal_distance = goals_.least_within(box, distance_);
+    // Else it has no news. Tiles could call on each other for ever over what they see of a third.
+    if (!changed && !visit.is_first) return;
     for_each_point(tiling_.around(tiling_.tiles.point(visit.tile)), [&](Point position) {
       const Index other = tiling_.tiles.index(position);
       if (other == visit.tile) return;

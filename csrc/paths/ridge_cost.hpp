@@ -15,8 +15,9 @@ struct LineBank {
 };
 
 // Writes, for each pixel of `inner`, the best filter's strip mean less its sides' mean and less the
-// weighted deviation within the strip. `squares` holds the local means of the squared `values`.
-// Both reach as far beyond `inner` as the offsets do, and a further kRowAlignment along the rows.
+// weighted deviation within the strip, or within its sides if that is lower. `squares` holds the
+// local means of the squared `values`. Both reach as far beyond `inner` as the offsets do, and a
+// further kRowAlignment along the rows.
 inline Kernel<void(Context&, const LineBank& bank, const float* values, const float* squares,
                    Grid padded, Box inner, float* out)>
     line_response;

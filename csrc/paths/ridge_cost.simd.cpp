@@ -19,9 +19,13 @@ Floats best_response(const LineBank& bank, const float* values, const float* squ
   Floats best = splat(-std::numeric_limits<float>::infinity());
   for (Index filter = 0; filter < bank.filters; ++filter) {
     const Index* offsets = bank.offsets + filter * bank.length;
-    const Floats strip = mean(values, offsets, bank.taps);
-    const Floats sides = mean(values, offsets + bank.taps, bank.length - bank.taps);
-    const Floats variance = max(fma(-strip, strip, mean(squares, offsets, bank.taps)), Floats{});
+    const auto moments = [&](const Index* first, Index count) {
+      const Floats level = mean(values, first, count);
+      return std::pair{level, fma(-level, level, mean(squares, first, count))};
+    };
+    const auto [strip, within] = moments(offsets, bank.taps);
+    const auto [sides, beside] = moments(offsets + bank.taps, bank.length - bank.taps);
+    const Floats variance = max(min(within, beside), Floats{});
     best = max(fma(sqrt(variance), splat(-bank.deviation_weight), strip - sides), best);
   }
   return best;
@@ -37,8 +41,7 @@ void line_response(Context& context, const LineBank& bank, const float* values,
       for (; p.column < tile.end.column; p.column += kLanes) {
         const Index i = padded.index(inner.begin + p);
         const Floats best = best_response(bank, values + i, squares + i);
-        std::memcpy(out + grid.index(p), &best,
-                    std::min(kLanes, grid.columns - p.column) * sizeof(float));
+        store_some(out + grid.index(p), best, grid.columns - p.column);
       }
     });
   });

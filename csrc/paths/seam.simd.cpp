@@ -1,6 +1,7 @@
 #include "paths/seam.hpp"
 
 #include <algorithm>
+#include <array>
 #include <numeric>
 #include <vector>
 
@@ -54,11 +55,23 @@ void load_planes(const ArrayView& costs, Index first, Index count, double* out) 
 void fill_path_array(Context& context, const ArrayView& costs, SeamRules rules, double* totals,
                      std::int32_t* previous) {
   const Grid grid = costs.grid;
-  const Index size = grid.rows * grid.columns, batch = std::min<Index>(16, grid.planes);
+  const Index size = grid.rows * grid.columns, batch = std::clamp<Index>(grid.planes / 16, 1, 16);
   const Buffer<double> loaded(batch * size);
   std::vector<double> barriers(size), walls_before(size);  // Infinite where there is one, else 0.
-  Offers offers(size), near(size);
+  Offers offers(size), near(size), other(0);
   Pacer pacer(context);
+  const auto spread = [&](Offers& best, std::array<bool, 2> moves_across_rows) {
+    for (const bool across_rows : moves_across_rows) {
+      const Index offset = across_rows ? grid.columns : 1, line = across_rows ? size : grid.columns;
+      for (Index step = 0; step < std::min(rules.max_step, line / offset - 1); ++step) {
+        near = best, pacer.advance(size);
+        for (Index first = 0; first < size; first += line) {
+          best.take(near, first + offset, line - offset, -offset, barriers.data());
+          best.take(near, first, line - offset, offset, barriers.data());
+        }
+      }
+    }
+  };
   for (Index plane = 0; plane < grid.planes; ++plane, totals += size, previous += size) {
     if (plane % batch == 0)
       (costs.item_size == 4 ? load_planes<float>
@@ -73,18 +86,11 @@ void fill_path_array(Context& context, const ArrayView& costs, SeamRules rules, 
     for (Index i = 0; i < size; ++i) offers.totals[i] = before[i] + barriers[i];
     std::iota(offers.places.begin(), offers.places.end(), 0);
 
-    for (Index step = 0; plane > 0 && step < std::min(rules.max_step, grid.columns - 1); ++step) {
-      near = offers, pacer.advance(size);
-      for (Index first = 0; first < size; first += grid.columns) {
-        offers.take(near, first + 1, grid.columns - 1, -1, barriers.data());
-        offers.take(near, first, grid.columns - 1, 1, barriers.data());
-      }
-    }
-    for (Index step = 0; plane > 0 && step < std::min(rules.max_step, grid.rows - 1); ++step) {
-      near = offers, pacer.advance(size);
-      offers.take(near, grid.columns, size - grid.columns, -grid.columns, barriers.data());
-      offers.take(near, 0, size - grid.columns, grid.columns, barriers.data());
-    }
+    // A way past walls may need its move along the rows first, or that along the columns.
+    const bool has_two_orders = grid.rows > 1 && std::ranges::count(barriers, kInfinity) > 0;
+    if (plane > 0 && has_two_orders) other = offers, spread(other, {true, false});
+    if (plane > 0) spread(offers, {false, true});
+    if (plane > 0 && has_two_orders) offers.take(other, 0, size, 0, barriers.data());
     for (Index i = 0; i < size; ++i) totals[i] = offers.totals[i] + cost[i];
     std::ranges::copy(offers.places, previous);
     pacer.advance(size);

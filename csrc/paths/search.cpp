@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "core/thread_pool.hpp"
-#include "paths/turning.hpp"
 
 namespace fastseg {
 namespace {
@@ -87,14 +86,14 @@ Route Router::find(Context& context, PathMethod method, const SearchRules& rules
   return route;
 }
 
-Route Router::find_with_turns(Context& context, double penalty, const SearchRules& rules,
+Route Router::find_with_turns(Context& context, Turning turning, const SearchRules& rules,
                               std::span<const Index> sources, std::span<const Index> waypoints,
                               std::span<const Index> goals) {
   prepare(context);
   const PixelSet starts(map_.grid, sources);
   state_ = State::interrupted, sources_ = starts.pixels;
   const Route route = search_with_turns(context, map_, starts, waypoints, {map_.grid, goals},
-                                        penalty, rules, distance_.data());
+                                        turning, rules, distance_.data());
   state_ = State::explored;
   return route;
 }

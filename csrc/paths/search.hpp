@@ -8,6 +8,7 @@
 #include "paths/backtracking.hpp"
 #include "paths/best_first.hpp"
 #include "paths/fstar.hpp"
+#include "paths/turning.hpp"
 
 namespace fastseg {
 
@@ -31,7 +32,7 @@ class Router {
   Route find(Context& context, PathMethod method, const SearchRules& rules,
              std::span<const Index> sources, std::span<const Index> goals);
 
-  Route find_with_turns(Context& context, double penalty, const SearchRules& rules,
+  Route find_with_turns(Context& context, Turning turning, const SearchRules& rules,
                         std::span<const Index> sources, std::span<const Index> waypoints,
                         std::span<const Index> goals);
 

@@ -36,7 +36,8 @@ struct CostMap {
 
 // A path costs the sum of its steps, or as much as the dearest.
 inline double extended(double so_far, double step, bool bottleneck) {
-  return bottleneck ? std::max(step, so_far) : so_far + step;  // Either keeps a wall's NaN.
+  // Adding 0 turns -0 into 0, since searches use the sign as a mark.
+  return bottleneck ? std::max(step, so_far) + 0. : so_far + step;  // Either keeps a wall's NaN.
 }
 
 // A step costs its length times the mean of the pixels that it crosses.

@@ -22,6 +22,7 @@ class TileQueue {
  public:
   struct Visit {
     Index tile;
+    bool is_first;
     // The outcome.
     std::vector<TileRequest> requests = {};
     double goal_distance = kInfinity;
@@ -107,7 +108,7 @@ class TileQueue {
       entry = waiting_.erase(entry);
       tiles_[tile].distance = kInfinity;
       count_nearby(tile, 1);
-      visits_.push_back({tile});
+      visits_.push_back({tile, tiles_[tile].passes == 0});
     }
   }
 

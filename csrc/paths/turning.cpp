@@ -2,6 +2,7 @@
 
 #include <deque>
 #include <numbers>
+#include <unordered_map>
 
 #include "paths/heuristic.hpp"
 #include "paths/open_list.hpp"
@@ -24,16 +25,17 @@ template <class Model>
 class TurningSearch {
  public:
   TurningSearch(const Model& model, const CostMap& map, std::span<const Index> waypoints,
-                const PixelSet& goals, double penalty, const SearchRules& rules, double* scratch)
+                const PixelSet& goals, Turning turning, const SearchRules& rules, double* scratch)
       : model_(model),
         waypoints_(waypoints),
         goals_(goals),
         limits_(waypoints.size() + 1, rules.limit),
-        about_turn_(penalty * std::numbers::pi),
-        first_places_(scratch) {
+        about_turn_(turning.penalty * std::numbers::pi),
+        memory_(turning.memory),
+        recent_places_(scratch) {
     for (int a = 0; a < kWays; ++a)
       for (int b = 0; b < kWays; ++b)
-        turns_[a][b] = penalty * angle_between(model.steps[a], model.steps[b], map.spacing);
+        turns_[a][b] = turning.penalty * angle_between(model.steps[a], model.steps[b], map.spacing);
     for (const Index waypoint : waypoints)
       heuristics_.emplace_back(map, PixelSet(map.grid, {&waypoint, 1}).box, rules.weight);
     heuristics_.emplace_back(map, goals.box, rules.weight);
@@ -84,7 +86,6 @@ class TurningSearch {
         previous;  // The way of the state before, or kStart or kHandOver.
     std::int32_t pixel, leg;
     std::uint32_t closed;
-    double next;  // The same pixel's place on another leg, or infinity.
   };
 
   double ahead(Point p, Index leg) const {
@@ -100,12 +101,19 @@ class TurningSearch {
   }
 
   Index number_of(Index pixel, Index leg) {
-    for (double n = first_places_[pixel]; n < kInfinity; n = places_[Index(n)].next)
-      if (places_[Index(n)].leg == leg) return Index(n);
-    const double next = std::exchange(first_places_[pixel], double(places_.size()));
-    places_.push_back({{}, {}, std::int32_t(pixel), std::int32_t(leg), 0, next});
-    places_.back().costs.fill(kInfinity);
-    return std::ssize(places_) - 1;
+    double& recent = recent_places_[pixel];
+    if (recent < kInfinity && places_[Index(recent)].leg == leg) return Index(recent);
+    Index number = std::ssize(places_);
+    if (!waypoints_.empty())
+      number = numbers_.try_emplace(leg * model_.grid.size() + pixel, number).first->second;
+    if (number == std::ssize(places_)) {
+      // With its entries in the open list and the table.
+      if (double(number) * (sizeof(Place) + 80) > memory_) throw std::bad_alloc();
+      places_.push_back({{}, {}, std::int32_t(pixel), std::int32_t(leg), 0});
+      places_.back().costs.fill(kInfinity);
+    }
+    recent = double(number);
+    return number;
   }
 
   void reach(Point p, Index leg, int way, double cost, int previous) {
@@ -140,7 +148,10 @@ class TurningSearch {
   std::vector<double> beyond_;
   const double about_turn_;
   std::array<std::array<double, kWays>, kWays> turns_;
-  double* const first_places_;
+  const double memory_;
+  // The number of each pixel's last place; and with several legs, those of all its places.
+  double* const recent_places_;
+  std::unordered_map<Index, Index> numbers_;
   std::deque<Place> places_;
   OpenList open_;
 };
@@ -148,12 +159,12 @@ class TurningSearch {
 }  // namespace
 
 Route search_with_turns(Context& context, const CostMap& map, const PixelSet& sources,
-                        std::span<const Index> waypoints, const PixelSet& goals, double penalty,
+                        std::span<const Index> waypoints, const PixelSet& goals, Turning turning,
                         const SearchRules& rules, double* scratch) {
   Route route;
   with_step_model(map, [&](const auto& model) {
     route =
-        TurningSearch(model, map, waypoints, goals, penalty, rules, scratch).run(context, sources);
+        TurningSearch(model, map, waypoints, goals, turning, rules, scratch).run(context, sources);
   });
   return route;
 }

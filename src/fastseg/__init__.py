@@ -20,7 +20,11 @@ from fastseg.cuts.grid_max_flow import GridFlow, grid_max_flow
 from fastseg.cuts.max_flow import GraphFlow, max_flow
 from fastseg.cuts.minimize_energy import Labeling, minimize_energy
 from fastseg.cuts.refine import refine
-from fastseg.edges.canny import canny
+from fastseg.edges.canny import canny, canny_thresholds
+from fastseg.edges.edge_contours import Contour, edge_contours
+from fastseg.edges.hysteresis import hysteresis
+from fastseg.edges.suppression import non_max_suppression
+from fastseg.filters.gradient import Gradient, gradient
 from fastseg.labels.region_graph import RegionGraph, region_graph
 from fastseg.paths.centerline import Centerline, centerline
 from fastseg.paths.distance_field import DistanceField, distance_field
@@ -36,9 +40,11 @@ __version__ = _core.VERSION
 
 __all__ = [
     "Centerline",
+    "Contour",
     "DistanceField",
     "Flow",
     "GaussianMixture",
+    "Gradient",
     "GraphFlow",
     "GridFlow",
     "Image",
@@ -53,20 +59,25 @@ __all__ = [
     "RegionGraph",
     "Seam",
     "canny",
+    "canny_thresholds",
     "centerline",
     "distance_field",
+    "edge_contours",
     "edge_cost",
     "gaussian_mixture",
     "get_config",
     "grabcut",
+    "gradient",
     "graph_cut",
     "grid_max_flow",
+    "hysteresis",
     "kmeans",
     "max_flow",
     "mean_shift",
     "mean_shift_filter",
     "mean_shift_segment",
     "minimize_energy",
+    "non_max_suppression",
     "pixel_features",
     "refine",
     "region_graph",

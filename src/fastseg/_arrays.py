@@ -44,6 +44,18 @@ def as_mask(mask: Any, shape: Shape) -> Mask | None:
     return array if array.dtype == bool else array != 0
 
 
+def as_binary(name: str, values: Array, mask: Mask | None) -> Mask:
+    """Where valid values are not 0. A map of several labels is refused, not taken as one object."""
+    inside = np.asarray(values != 0 if mask is None else (values != 0) & mask)
+    if (
+        values.dtype != bool
+        and inside.any()
+        and (values[inside] != values.flat[inside.argmax()]).any()
+    ):
+        raise ValueError(f"{name} must be boolean, or 0 and one other value, such as labels == 1")
+    return inside
+
+
 def unmasked(value: Any) -> Mask | None:
     """Where a NumPy masked array is valid; None if all of ``value`` is."""
     hidden = getattr(value, "mask", None) if isinstance(value, np.ndarray) else None

@@ -71,7 +71,7 @@ def resolve_workers(workers: int | None) -> int:
 
 
 @functools.cache
-def _physical_memory() -> float:
+def physical_memory() -> float:
     if "SC_PHYS_PAGES" not in getattr(os, "sysconf_names", ()):
         return math.inf
     return os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")
@@ -79,10 +79,10 @@ def _physical_memory() -> float:
 
 def require_memory(size: float) -> None:
     """Refuse a job that cannot fit. The system would grant its parts, and then kill the process."""
-    if size > _physical_memory():
+    if size > physical_memory():
         raise MemoryError(
             f"this job needs about {size / 1e9:.1f} GB, and the machine has "
-            f"{_physical_memory() / 1e9:.1f} GB"
+            f"{physical_memory() / 1e9:.1f} GB"
         )
 
 

@@ -53,7 +53,14 @@ def gaussian_filter(
     out: _Floats,
     workers: int,
 ) -> None: ...
-def gradient_magnitude(image: Pixels, sigma: float, out: _Floats, workers: int) -> None: ...
+def gradient(
+    image: Pixels,
+    sigma: float,
+    gain: float,
+    magnitude: _Floats,
+    components: _Floats | None,
+    workers: int,
+) -> None: ...
 def stretch_rows(values: _Floats, factor: int, out: _Floats, workers: int) -> None: ...
 def sum_texture(
     stencils: _Floats,
@@ -105,6 +112,26 @@ def merge_regions(
 def canny(
     image: Pixels, sigma: float, low: float, high: float, edges: _Bytes, workers: int
 ) -> None: ...
+def non_max_suppression(
+    shape: Sequence[int],
+    spacing: Sequence[float],
+    magnitude: _Floats,
+    components: _Floats,
+    out: _Floats,
+    workers: int,
+) -> None: ...
+def hysteresis(
+    shape: Sequence[int], weak: _Bytes, strong: _Bytes, edges: _Bytes, workers: int
+) -> None: ...
+def link_edges(
+    shape: Sequence[int],
+    spacing: Sequence[float],
+    sigma: float,
+    magnitude: _Floats,
+    components: _Floats,
+    pixels: _Int64s,
+    workers: int,
+) -> tuple[bytearray, bytearray]: ...
 def canny_threshold(image: Pixels, sigma: float, workers: int) -> float: ...
 
 # points.pxi
@@ -193,6 +220,17 @@ def mean_shift_filter(
     image: Pixels, options: dict[str, Any], modes: _Floats, workers: int
 ) -> None: ...
 
+# metrics.pxi
+
+def match_boundaries(
+    levels: NDArray[np.uint16],
+    truths: _Bytes,
+    reach: float,
+    cuts: NDArray[np.uint16],
+    counts: _Int64s,
+    workers: int,
+) -> None: ...
+
 # paths.pxi
 
 _Route: TypeAlias = tuple[bytearray, float, int]
@@ -200,7 +238,7 @@ _Route: TypeAlias = tuple[bytearray, float, int]
 class Strategy:
     def __init__(
         self,
-        method: int,
+        sweeps: bool,
         limit: float,
         bottleneck: bool,
         stops_early: bool,
@@ -244,6 +282,7 @@ class Router:
         self,
         how: Strategy,
         penalty: float,
+        memory: float,
         sources: _Int64s,
         waypoints: _Int64s,
         goals: _Int64s,

@@ -149,6 +149,16 @@ def as_image(
     return CheckedImage(pixels, axis is not None, axis or 0, steps, valid, is_color)
 
 
+def as_map(
+    name: str, values: ImageLike, spacing: SpacingLike, mask: ArrayLike | None
+) -> CheckedImage:
+    """For costs, strengths and regions, which have no channels."""
+    checked = as_image(values, "auto" if isinstance(values, Image) else None, spacing, mask, name)
+    if checked.channels != 1:
+        raise ValueError(f"{name} must have one value a pixel, not {checked.channels} channels")
+    return checked
+
+
 def as_labels(name: str, labels: ArrayLike, shape: Shape, *, missing: int) -> NDArray[np.int32]:
     """Return contiguous int32 labels, with ``missing`` where a masked array hides them."""
     array = as_array(name, labels)

@@ -5,8 +5,9 @@ from hypothesis import strategies as st
 from scipy import ndimage
 
 import fastseg as fs
+from bench import data
 from tests.reference import canny as reference
-from tests.strategies import generators, image_shapes, maybe_mask, maybe_spacing
+from tests.strategies import generators, maybe_mask, maybe_spacing, shapes
 
 LINE = np.zeros((16, 16), bool)
 LINE[:, 7] = True
@@ -22,13 +23,14 @@ def assert_matches_reference(image, sigma, low, high, **options):
     return found
 
 
-@given(generators, image_shapes, st.sampled_from([0.6, 1, 1.4, 2, 5.5]), st.integers(1, 5))
+@given(generators, shapes, st.sampled_from([0.6, 1, 1.4, 2, 5.5]), st.integers(1, 5))
 def test_matches_the_reference(rng, shape, sigma, channels):
     image = rng.integers(256, size=(*shape, channels), dtype=np.uint8)
     if channels == 4:
-        image = np.dstack([image, image])
-    options = {"mask": maybe_mask(rng, shape), "spacing": maybe_spacing(rng, 2)}
-    assert_matches_reference(image, sigma, 5 / sigma**2, 14 / sigma**2, **options)
+        image = np.concatenate([image, image], axis=-1)
+    options = {"mask": maybe_mask(rng, shape), "spacing": maybe_spacing(rng, len(shape))}
+    unit = sigma ** -(1 + len(shape) / 2)
+    assert_matches_reference(image, sigma, 5 * unit, 14 * unit, **options)
 
 
 @pytest.mark.parametrize("channels", [1, 3])
@@ -36,6 +38,59 @@ def test_matches_the_reference_across_tiles(photo, channels):
     wide = np.tile(photo[:70, :, :channels], (1, 11, 1))
     assert assert_matches_reference(wide, 1.4, 1, 9).sum() > 5000
     assert assert_matches_reference(photo[..., :channels], 1.4, 0.5, 15).sum() > 3000
+
+
+def test_matches_the_reference_across_the_tiles_of_a_volume():
+    volume = ndimage.gaussian_filter(np.random.default_rng(0).normal(0, 300, (36, 100, 270)), 2)
+    assert assert_matches_reference(volume[..., None], 1, 3, 8).sum() > 5000
+
+
+@given(generators, shapes, st.sampled_from([1, 3, 5]), st.sampled_from([1, 1e-3, 1e-25, 1e200]))
+def test_the_steps_compose_to_it(rng, shape, channels, scale):
+    image = rng.integers(256, size=(*shape, channels), dtype=np.uint8) * scale
+    image = image.astype(np.uint8) if scale == 1 else image
+    options = {
+        "mask": maybe_mask(rng, shape),
+        "spacing": maybe_spacing(rng, len(shape)),
+        "channel_axis": -1,
+    }
+    thinned = fs.non_max_suppression(fs.gradient(image, 1, **options))
+    for asked in (
+        {"low": 4 * scale, "high": 15 * scale},
+        {},
+        {"low": 0.4, "high": 0.8, "use_quantiles": True},
+    ):
+        low, high = fs.canny_thresholds(image, 1, **asked, **options)
+        expected = fs.canny(image, 1, **asked, **options)
+        np.testing.assert_array_equal(fs.hysteresis(thinned, low, high), expected)
+        np.testing.assert_array_equal(fs.canny(image, 1, low=low, high=high, **options), expected)
+
+
+def test_quantiles_are_those_of_the_valid_magnitudes(photo):
+    mask = photo[..., 0] > 80
+    expected = np.quantile(
+        fs.gradient(photo, mask=mask).magnitude[mask], [0.7, 0.95], method="lower"
+    )
+    assert fs.canny_thresholds(photo, low=0.7, high=0.95, use_quantiles=True, mask=mask) == tuple(
+        expected
+    )
+    assert fs.canny_thresholds(photo, high=8) == (4, 8)
+
+
+@pytest.mark.parametrize("axis", range(3))
+def test_a_step_in_a_volume_is_one_sheet(step, axis):
+    volume, sheet = (np.moveaxis(np.tile(plane, (9, 1, 1)), 2, axis) for plane in (step, LINE))
+    np.testing.assert_array_equal(fs.canny(volume / 255, channel_axis=None), sheet)
+
+
+@pytest.mark.parametrize("spacing", [(1, 1, 1), (3, 1, 1)])
+def test_defaults_find_a_ball_in_noise(spacing):
+    shape = np.floor_divide(72, spacing)
+    off = np.linalg.norm(np.indices(shape).T * spacing - 36, axis=-1).T - 20
+    volume = np.random.default_rng(0).normal(100 + 40 * (off < 0), 10)
+    edges = fs.canny(volume, channel_axis=None, spacing=spacing)
+    assert not (edges & (abs(off) > 1.5 + spacing[0]))[2:-2, 2:-2, 2:-2].any()
+    assert ndimage.binary_dilation(edges, np.ones((3, 3, 3)))[abs(off) < 0.5].all()
 
 
 def test_hysteresis_follows_a_spiral_from_one_strong_end():
@@ -115,9 +170,19 @@ def test_defaults_find_a_small_object_in_noise_despite_a_hot_pixel():
         ({"sigma": 1e9}, "sigma"),
         ({"sigma": np.nan}, "sigma"),
         ({"low": -1}, "low"),
+        ({"high": 2, "use_quantiles": True}, "at most 1"),
+        ({"use_quantiles": True}, "needs low, high"),
         ({"low": 5, "high": 4}, "above high"),
     ],
 )
 def test_bad_options(step, options, message):
     with pytest.raises(ValueError, match=message):
         fs.canny(step, **options)
+
+
+def test_quality_on_bsds(public_data):
+    """scikit-image's defaults score 0.405."""
+    photographs, people = zip(
+        *data.segmented_photographs(public_data, "val", "Boundaries"), strict=True
+    )
+    assert fs.metrics.boundary_benchmark(map(fs.canny, photographs), people, 1).ods > 0.5

@@ -18,6 +18,7 @@ def problems(draw, shapes=shapes):
     walls = rng.random(shape) < draw(st.sampled_from([0, 0.1, 0.35]))
     points = rng.integers(shape, size=(5, len(shape)))
     walls[tuple(points.T)] = False
+    cost[cost == 0] = rng.choice([0.0, -0.0])
     cost[walls] = rng.choice([np.nan, np.inf], walls.sum())
     options = {
         "neighbors": draw(st.sampled_from([4, 8, 16] if len(shape) == 2 else [6, 18, 26])),

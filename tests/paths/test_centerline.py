@@ -1,23 +1,9 @@
 import numpy as np
 import pytest
-from hypothesis import assume, given
 from scipy import ndimage
 
 import fastseg as fs
 from bench import data
-from fastseg.labels.distance_transform import distance_to_outside
-from tests.strategies import generators, shapes
-
-
-@given(generators, shapes)
-def test_the_distance_transform_matches_scipy(rng, shape):
-    inside, steps = (
-        rng.random(shape) < rng.choice([0.3, 0.9, 0.995]),
-        tuple(rng.uniform(1, 4, len(shape))),
-    )
-    assume(not inside.all())
-    expected = ndimage.distance_transform_edt(inside, steps)
-    np.testing.assert_allclose(distance_to_outside(inside, steps, 2), expected, rtol=1e-6)
 
 
 @pytest.mark.parametrize("radius", [3, 12, 150])
@@ -44,6 +30,14 @@ def test_a_helix_in_anisotropic_voxels():
     assert off[tuple(line.points.T)].max() <= 1.5
     np.testing.assert_allclose(line.radius, 6e-6, rtol=0.12)
     assert line.smoothed().length == pytest.approx(7e-6 * np.hypot(8, 20), rel=0.02)
+
+
+def test_a_tightly_cropped_region():
+    region = np.zeros((40, 180), bool)
+    region[:11] = region[:, 169:] = True
+    line = fs.centerline(region, (5, 0), (39, 174))
+    assert (line.points[:160, 0] == 5).all()
+    assert line.radius[[0, 80, -1]].tolist() == [6, 6, 6]
 
 
 def test_a_thin_diagonal_and_a_full_array():

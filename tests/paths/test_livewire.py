@@ -4,42 +4,7 @@ from hypothesis import given
 from scipy import ndimage
 
 import fastseg as fs
-from tests.strategies import generators, maybe_mask, maybe_spacing, shapes
-
-
-def plain_gradient_magnitude(image, sigma, steps):
-    """Of (*shape, channels) values, by the structure tensor."""
-    radius = np.ceil(3.5 * sigma / steps).astype(int)
-    radius[-2:] = np.ceil(3.5 * sigma)
-    slopes = []
-    for axis, order in enumerate(np.eye(len(steps), dtype=int)):
-        options = {"mode": "nearest", "radius": radius, "axes": range(len(steps))}
-        ramp = ndimage.gaussian_filter1d(
-            np.arange(41.0), sigma / steps[axis], order=1, radius=radius[axis]
-        )
-        slopes.append(
-            ndimage.gaussian_filter(image, sigma / steps, order, **options) / ramp[20] / steps[axis]
-        )
-    tensor = np.einsum("a...c,b...c->...ab", slopes, slopes) / image.shape[-1]
-    return np.sqrt(np.linalg.eigvalsh(tensor)[..., -1].clip(0))
-
-
-@given(generators, shapes)
-def test_edge_cost_matches_scipy(rng, shape):
-    image, spacing = rng.random((*shape, rng.choice([1, 2, 5]))), maybe_spacing(rng, len(shape))
-    steps = np.ones(len(shape)) if spacing is None else np.divide(spacing, min(spacing))
-    magnitude = plain_gradient_magnitude(image, 1.5, steps)
-    typical = np.quantile(magnitude, 0.8, method="lower") + 1e-12
-    found = fs.edge_cost(image, 1.5, channel_axis=-1, spacing=spacing)
-    np.testing.assert_allclose(found, 0.1 + 0.9 * typical / (magnitude + typical), atol=1e-3)
-
-
-@given(generators, shapes)
-def test_a_mask_is_a_wall_and_no_edge(rng, shape):
-    mask = maybe_mask(rng, shape)
-    valid = np.ones(shape, bool) if mask is None else mask
-    found = fs.edge_cost(np.where(valid, 0.7, np.nan), mask=mask, channel_axis=None)
-    np.testing.assert_allclose(found, np.where(valid, 1, np.inf))
+from tests.strategies import generators
 
 
 def flower(noise):
@@ -61,6 +26,14 @@ def test_eight_loose_clicks_outline_an_object(noise):
     assert np.abs(np.diff(contour, axis=0)).max() == 1
     assert contour[0].tolist() == contour[-1].tolist() == list(wire.anchors[0])
     assert not (wire.close() != (outside < 0))[abs(outside) > 2].any()
+
+
+def test_a_clean_edge_holds_beside_a_stronger_one():
+    radius = np.hypot(*(np.indices((200, 200)) - 100))
+    wire = fs.Livewire((radius < 70) * 50 + (radius < 55) * 150)
+    for click in ((30.4, 100), (100, 169.7), (170, 100), (100, 30)):
+        wire.anchor(click, snap=5)
+    assert fs.metrics.iou(wire.close(), radius < 70) > 0.96
 
 
 def test_the_cursor_gets_the_cheapest_path_from_the_last_anchor(photo):

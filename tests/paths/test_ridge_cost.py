@@ -57,11 +57,40 @@ def test_the_filter_bank_matches_plain_correlation(shape):
             ndimage.map_coordinates(v, at, order=0, mode="nearest") for v in (means, squares)
         )
         strip = values[:9].mean(axis=0)
-        deviation = np.sqrt(energy[:9].mean(axis=0) - strip**2)
-        best = np.maximum(best, strip - values[9:].mean(axis=0) - 1.25 * deviation)
+        sides = values[9:].mean(axis=0)
+        variances = energy[:9].mean(axis=0) - strip**2, energy[9:].mean(axis=0) - sides**2
+        deviation = np.sqrt(np.minimum(*variances))
+        best = np.maximum(best, strip - sides - 1.25 * deviation)
     np.testing.assert_allclose(
         ridges._line_response(image, None, 3, tuple(steps), 2), best, atol=1e-3
     )
+
+
+@pytest.mark.parametrize("kind", ["beads", "photons", "one pixel", "hot pixels"])
+def test_uneven_lines_on_an_empty_ground(kind):
+    rng, (rows, columns) = np.random.default_rng(0), np.indices((200, 200)) - 100
+    off, along = abs(np.hypot(rows, columns) - 70), 70 * np.arctan2(rows, columns)
+    ring = 100 * np.exp(-(off**2) / 2.88)
+    image = {
+        "beads": ring * (0.55 + 0.45 * np.sin(along * np.pi / 5)),
+        "photons": rng.poisson(ring / 20),
+        "one pixel": off < 0.5,
+        "hot pixels": np.where(rng.random(off.shape) < 0.005, 4095, ring),
+    }[kind]
+    cost = fs.ridge_cost(image, 1 if kind == "one pixel" else 3, bright=True)
+    assert off[tuple(fs.shortest_path(cost, (100, 30), (100, 170)).points.T)].max() < 2.5
+
+
+@pytest.mark.parametrize("step", [3, 4, 6])
+def test_a_thin_line_between_thick_planes(step):
+    image, off, (start, goal) = winding_line((72, 80, 100), 3, 0)
+    spacing, thick = (
+        (step, 1, 1),
+        ndimage.gaussian_filter1d(image - np.linspace(0, 1, 100), step / 2, 0)[::step],
+    )
+    cost = fs.ridge_cost(thick, 3, bright=True, channel_axis=None, spacing=spacing)
+    path = fs.shortest_path(cost, start // spacing, goal // spacing, spacing=spacing)
+    assert off[::step][tuple(path.points.T)].max() < step + 1
 
 
 def test_thick_planes():

@@ -71,3 +71,11 @@ def test_a_diagonal_wall_holds(value, depth):
     with pytest.raises(fs.NoPathError):
         fs.seam(cost, max_step=3)
     assert fs.seam(cost, cut_corners=True).cost == 7
+
+
+@given(generators)
+def test_the_order_of_the_other_axes_does_not_matter(rng):
+    cost = np.where(rng.random((6, 9, 8)) < 0.25, np.inf, rng.random((6, 9, 8)))
+    cost[:, 0, 0] = 1
+    turned = fs.seam(cost.transpose(0, 2, 1), 0, max_step=2).distance.transpose(0, 2, 1)
+    np.testing.assert_array_equal(fs.seam(cost, 0, max_step=2).distance, turned)

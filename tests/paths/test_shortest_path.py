@@ -60,6 +60,16 @@ def test_methods_agree_across_many_tiles(photo):
         assert fs.shortest_path(cost, start, goal, method=method).cost == swept[tuple(goal)]
 
 
+@pytest.mark.parametrize("shape", [(24, 24, 64), (20, 25, 70)])
+def test_no_tile_starves(shape):
+    """In a few of these, tiles see a better way through a third one that is waiting its turn."""
+    for seed in range(60):
+        rng = np.random.default_rng(seed)
+        cost, sources = rng.uniform(1, 9, shape), rng.integers(shape, size=(1 + seed % 2, 3))
+        swept, heaped = (fs.distance_field(cost, sources, method=m).distance for m in METHODS[::2])
+        np.testing.assert_array_equal(swept, heaped)
+
+
 def wall(value):
     cost = np.ones((7, 7))
     cost[:, 3] = value

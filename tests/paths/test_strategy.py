@@ -56,9 +56,7 @@ def test_a_cost_limit(problem, method):
     field = fs.distance_field(cost, start, max_cost=limit, method=method, **options)
     np.testing.assert_array_equal(field.distance, np.where(whole <= limit, whole, np.inf))
     np.testing.assert_array_equal(field.nearest, np.where(whole <= limit, 0, -1))
-    found = cost_or_infinity(
-        cost, start, goal, max_cost=limit * (1 + 1e-9), method=method, **options
-    )
+    found = cost_or_infinity(cost, start, goal, max_cost=limit, method=method, **options)
     assert found == pytest.approx(field.distance[tuple(goal)]) or found == pytest.approx(limit)
 
 
@@ -123,6 +121,26 @@ def test_the_early_goal_test_is_quicker_and_not_optimal():
         for test in ("expanded", "generated")
     )
     assert (late.cost, early.cost, early.expanded) == (3, 9, 1)
+
+
+def test_a_limit_that_equals_the_cost_is_enough():
+    for goal in itertools.product(range(12), repeat=2):
+        least = fs.shortest_path(np.ones((12, 12)), (0, 0), goal).cost
+        assert fs.shortest_path(np.ones((12, 12)), (0, 0), goal, method="astar", max_cost=least)
+
+
+def test_only_your_own_heuristic_reopens_pixels():
+    cost = np.random.default_rng(0).uniform(1, 2, (150, 150))
+    cost[:140, 75] = np.inf
+    estimates = 0.9 * fs.distance_field(cost, (0, 149), combine="max").distance
+    for variant in ({"heuristic_weight": 5}, {"combine": "max", "heuristic": estimates}):
+        assert fs.shortest_path(cost, (0, 0), (0, 149), **variant).expanded <= cost.size
+
+
+def test_a_turning_search_too_large_for_the_machine_is_stopped(monkeypatch):
+    monkeypatch.setattr("fastseg.paths.router.physical_memory", lambda: 1e5)
+    with pytest.raises(MemoryError):
+        fs.shortest_path(np.zeros((99, 99)), (0, 0), (98, 50), turn_penalty=1)
 
 
 def test_a_better_heuristic_expands_less(photo):
@@ -201,7 +219,7 @@ def test_a_finder_keeps_its_own_costs_and_resumes():
         ({"method": "greedy", "turn_penalty": 1}, "turn_penalty needs"),
         ({"turn_penalty": 1, "combine": "max"}, "cannot be combined"),
         ({"heuristic": np.ones((3, 3))}, "heuristic must have"),
-        ({"heuristic": np.full((5, 5), np.nan)}, "heuristic must be at least 0"),
+        ({"heuristic": np.full((5, 5), np.nan)}, "heuristic must be from 0"),
         ({"heuristic": np.ones((5, 5)), "via": [(1, 1)]}, "combined with via"),
         ({"via": [(9, 9)]}, r"via \(9, 9\) is not a pixel"),
         ({"max_cost": -1}, "max_cost must be"),

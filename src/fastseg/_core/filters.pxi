@@ -34,9 +34,15 @@ cdef extern from "filters/planes.hpp" namespace "fastseg" nogil:
     ) except +
 
 
-cdef extern from "filters/gradient_magnitude.hpp" namespace "fastseg" nogil:
-    void cpp_gradient_magnitude "fastseg::gradient_magnitude"(
-        Context&, const ImageView&, double sigma, float* out
+cdef extern from "filters/gradient.hpp" namespace "fastseg" nogil:
+    cdef cppclass GradientArrays[Float]:
+        Float* magnitude
+        Float* deep
+        Float* down
+        Float* right
+
+    void cpp_gradient "fastseg::gradient"(
+        Context&, const ImageView&, double sigma, float gain, GradientArrays[float] out
     ) except +
 
 
@@ -120,11 +126,25 @@ def gaussian_filter(
         cpp_gaussian_filter(context, grid, planes.shape[0], steps, sigma, &planes[0, 0], &out[0, 0])
 
 
-def gradient_magnitude(Pixels image not None, double sigma, float[::1] out, int workers):
+def gradient(
+    Pixels image not None,
+    double sigma,
+    float gain,
+    float[::1] magnitude,
+    float[:, ::1] components,
+    int workers,
+):
+    """`components` has a row for each axis, or is None."""
     cdef Context context
+    cdef GradientArrays[float] out
+    cdef int axes = 0 if components is None else components.shape[0]
+    out.magnitude = &magnitude[0]
+    out.deep = &components[0, 0] if axes == 3 else <float*>NULL
+    out.down = &components[axes - 2, 0] if axes else <float*>NULL
+    out.right = &components[axes - 1, 0] if axes else <float*>NULL
     configure(context, workers)
     with nogil:
-        cpp_gradient_magnitude(context, image.view, sigma, &out[0])
+        cpp_gradient(context, image.view, sigma, gain, out)
 
 
 def stretch_rows(const float[:, :, ::1] values, int64_t factor, float[:, :, ::1] out, int workers):

@@ -30,7 +30,10 @@ cdef extern from "paths/backtracking.hpp" namespace "fastseg" nogil:
 
 cdef extern from "paths/search.hpp" namespace "fastseg" nogil:
     cdef enum class PathMethod:
-        pass
+        sweeps, heap
+
+    cdef struct Turning:
+        double penalty, memory
 
     cdef struct SearchRules:
         double limit
@@ -50,7 +53,7 @@ cdef extern from "paths/search.hpp" namespace "fastseg" nogil:
             Context&, PathMethod, const SearchRules&, span[const_index], span[const_index]
         ) except +
         Route find_with_turns(
-            Context&, double penalty, const SearchRules&,
+            Context&, Turning, const SearchRules&,
             span[const_index], span[const_index], span[const_index],
         ) except +
 
@@ -105,9 +108,9 @@ cdef class Strategy:
     cdef PathMethod method
     cdef SearchRules rules
 
-    def __cinit__(self, int method, limit, bottleneck, stops_early, weight, buckets, estimates):
+    def __cinit__(self, bint sweeps, limit, bottleneck, stops_early, weight, buckets, estimates):
         self.owner = estimates
-        self.method = <PathMethod>method
+        self.method = PathMethod.sweeps if sweeps else PathMethod.heap
         self.rules = SearchRules(
             limit, bottleneck, stops_early, weight, buckets, doubles_or_null(estimates)
         )
@@ -214,6 +217,7 @@ cdef class Router:
         self,
         Strategy how not None,
         double penalty,
+        double memory,
         const int64_t[::1] sources,
         const int64_t[::1] waypoints,
         const int64_t[::1] goals,
@@ -221,10 +225,11 @@ cdef class Router:
     ):
         cdef Context context
         cdef Route route
+        cdef Turning turning = Turning(penalty, memory)
         configure(context, workers)
         with nogil:
             route = self.router.get().find_with_turns(
-                context, penalty, how.rules, as_span(sources), as_span(waypoints), as_span(goals)
+                context, turning, how.rules, as_span(sources), as_span(waypoints), as_span(goals)
             )
         return unpack_route(route)
 

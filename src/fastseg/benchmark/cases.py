@@ -15,7 +15,7 @@ import fastseg as fs
 from fastseg.benchmark import workloads
 from fastseg.benchmark.scene import Photo, resized
 
-CANNY_THRESHOLDS = {"low": 3.0, "high": 7.0}  # For values from 0 to 255.
+CANNY_THRESHOLDS: dict[str, Any] = {"low": 3.0, "high": 7.0}  # For values from 0 to 255.
 CLUSTER_ITERATIONS = 20
 BANDWIDTH = 25
 
@@ -63,6 +63,10 @@ def _canny(image: Any, workers: int | None) -> Any:
     scale = 257 if image.dtype == np.uint16 else 1
     low, high = (scale * value for value in CANNY_THRESHOLDS.values())
     return fs.canny(image, low=low, high=high, workers=workers)
+
+
+def _thinned(photo: Photo) -> Any:
+    return fs.non_max_suppression(fs.gradient(workloads.grey(photo)))
 
 
 def _grid_flow(problem: workloads.GridProblem, **options: Any) -> fs.Flow:
@@ -142,6 +146,17 @@ CASES = (
     Case("canny/color", lambda photo: photo, _canny),
     Case("canny/uint16", lambda photo: workloads.grey(photo) * np.uint16(257), _canny),
     Case("canny/float32", lambda photo: workloads.grey(photo).astype(np.float32), _canny),
+    Case(
+        "canny/volume",
+        workloads.volume,
+        functools.partial(fs.canny, channel_axis=None),
+        count_pixels=np.size,
+    ),
+    Case("gradient", workloads.grey, fs.gradient),
+    Case("hysteresis", _thinned, functools.partial(fs.hysteresis, **CANNY_THRESHOLDS)),
+    Case(
+        "edge_contours", workloads.grey, functools.partial(fs.edge_contours, **CANNY_THRESHOLDS), 2
+    ),
     Case("grid_max_flow/lambda50", _tones(50), _grid_flow),
     Case("grid_max_flow/lambda500", _tones(500, noise=20), _grid_flow),
     Case("grid_max_flow/lambda5000", _tones(5000, noise=20), _grid_flow),

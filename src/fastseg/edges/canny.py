@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+import math
+from typing import NamedTuple
+
 import numpy as np
 from numpy.typing import ArrayLike
 
@@ -9,11 +12,63 @@ from fastseg import _core
 from fastseg._arguments import number
 from fastseg._arrays import Mask
 from fastseg._config import resolve_workers
-from fastseg._inputs import ChannelAxis, ImageLike, SpacingLike, as_image
-from fastseg.filters.gradient import MAX_SIGMA
-from fastseg.filters.row_loader import load_values, without_constant_alpha
+from fastseg._inputs import ChannelAxis, CheckedImage, ImageLike, SpacingLike, as_image
+from fastseg.edges.hysteresis import require_order
+from fastseg.filters.gradient import MAX_SIGMA, gradient_magnitude
+from fastseg.filters.row_loader import LoadedImage, load_values, without_constant_alpha
+from fastseg.filters.statistics import quantile
 
 _LOW_OVER_HIGH = 0.5
+
+
+class Detector(NamedTuple):
+    """A checked image, and thresholds in the loader's units."""
+
+    loaded: LoadedImage
+    sigma: float
+    low: float
+    high: float
+    workers: int
+
+    @classmethod
+    def of(
+        cls,
+        image: CheckedImage,
+        sigma: float,
+        low: float | None,
+        high: float | None,
+        use_quantiles: bool,
+        workers: int,
+    ) -> Detector:
+        sigma, most = number("sigma", sigma, maximum=MAX_SIGMA), 1 if use_quantiles else math.inf
+        low = None if low is None else number("low", low, maximum=most)
+        high = None if high is None else number("high", high, maximum=most)
+        if low is not None and high is not None:
+            require_order(low, high)
+        elif use_quantiles and low is None and high is None:
+            raise ValueError("use_quantiles needs low, high or both")
+        loaded = load_values(without_constant_alpha(image, workers), workers)
+        if use_quantiles:
+            magnitude = gradient_magnitude(loaded, sigma, workers)
+            values = magnitude.ravel() if image.mask is None else magnitude[image.mask]
+            low, high = (
+                None if share is None else quantile(values, share) for share in (low, high)
+            )
+        else:
+            low, high = (None if value is None else value * loaded.unit for value in (low, high))
+        if high is None:
+            high = (
+                _core.canny_threshold(loaded.core, sigma, workers)
+                if low is None
+                else low / _LOW_OVER_HIGH
+            )
+        return cls(loaded, sigma, high * _LOW_OVER_HIGH if low is None else low, high, workers)
+
+    def edges(self) -> Mask:
+        edges = np.empty(self.loaded.image.shape, bool)
+        flat = edges.reshape(-1).view(np.uint8)
+        _core.canny(self.loaded.core, self.sigma, self.low, self.high, flat, self.workers)
+        return edges
 
 
 def canny(
@@ -22,12 +77,13 @@ def canny(
     *,
     low: float | None = None,
     high: float | None = None,
+    use_quantiles: bool = False,
     channel_axis: ChannelAxis = "auto",
     spacing: SpacingLike = None,
     mask: ArrayLike | None = None,
     workers: int | None = None,
 ) -> Mask:
-    """Find thin, connected edges in a grey or colour image.
+    """Find thin, connected edges in an image, or surfaces in a volume.
 
     Takes the derivative-of-Gaussian gradient, keeps the pixels whose magnitude peaks along it,
     and of those the chains above `low` that reach `high`. Channels are averaged in the structure
@@ -36,20 +92,22 @@ def canny(
 
     Parameters
     ----------
-    image : (rows, columns[, channels]) array or Image
+    image : array or Image
     sigma : float
         The Gaussian's deviation in pixels, from 0 to 256.
     low, high : float, optional
         Thresholds on the gradient's magnitude, in the image's values per pixel. A step of height
         ``h`` has a magnitude of about ``0.4 * h / sigma``. By default `high` is passed by a tenth
         of the pixels that are not flat, and lies above the noise. If one is left out, `low` is
-        half of `high`.
+        half of `high`. :func:`canny_thresholds` tells which are used.
+    use_quantiles : bool
+        Whether `low` and `high` are instead the shares of the valid pixels that lie below them.
     channel_axis, spacing, mask, workers
         See docs/conventions.md. The mask's outline is not an edge.
 
     Returns
     -------
-    (rows, columns) bool array
+    bool array of the image's spatial shape
 
     References
     ----------
@@ -64,24 +122,31 @@ def canny(
            [0, 0, 1, 0, 0, 0],
            [0, 0, 1, 0, 0, 0]])
     """
-    sigma = number("sigma", sigma, maximum=MAX_SIGMA)
-    low = None if low is None else number("low", low)
-    high = None if high is None else number("high", high)
-    if low is not None and high is not None and low > high:
-        raise ValueError(f"low must not be above high, but low={low:g} and high={high:g}")
-    workers = resolve_workers(workers)
-    checked = as_image(image, channel_axis, spacing, mask)
-    if len(checked.shape) != 2:
-        raise ValueError(f"canny takes 2-D images, not a volume of {checked.shape}: pass one plane")
-    loaded = load_values(without_constant_alpha(checked, workers), workers)
+    workers, checked = resolve_workers(workers), as_image(image, channel_axis, spacing, mask)
+    return Detector.of(checked, sigma, low, high, use_quantiles, workers).edges()
 
-    if high is not None:
-        upper = high * loaded.unit
-    elif low is not None:
-        upper = low * loaded.unit / _LOW_OVER_HIGH
-    else:
-        upper = _core.canny_threshold(loaded.core, sigma, workers)
-    lower = upper * _LOW_OVER_HIGH if low is None else low * loaded.unit
-    edges = np.empty(checked.shape, bool)
-    _core.canny(loaded.core, sigma, lower, upper, edges.view(np.uint8), workers)
-    return edges
+
+def canny_thresholds(
+    image: ImageLike,
+    sigma: float = 1.4,
+    *,
+    low: float | None = None,
+    high: float | None = None,
+    use_quantiles: bool = False,
+    channel_axis: ChannelAxis = "auto",
+    spacing: SpacingLike = None,
+    mask: ArrayLike | None = None,
+    workers: int | None = None,
+) -> tuple[float, float]:
+    """Return the ``(low, high)`` that :func:`canny` uses with the same arguments.
+
+    They are in the image's values per pixel, so they can be held fixed over a series of images.
+
+    Examples
+    --------
+    >>> fs.canny_thresholds([[0, 0, 2, 8, 8]], sigma=0, low=0.5, high=1, use_quantiles=True)
+    (1.0, 4.0)
+    """
+    workers, checked = resolve_workers(workers), as_image(image, channel_axis, spacing, mask)
+    found = Detector.of(checked, sigma, low, high, use_quantiles, workers)
+    return found.low / found.loaded.unit, found.high / found.loaded.unit

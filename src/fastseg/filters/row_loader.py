@@ -72,8 +72,8 @@ class LoadedImage:
             low, high = finite_range(self.image, workers)
             raise ValueError(
                 f"the values reach from {low:g} to {high:g}, too far for typical differences "
-                f"of {spread / self.unit:g}. If the farthest stand for missing data, leave them out "
-                "with mask="
+                f"of {spread / self.unit:g}. If the farthest stand for missing data, leave them "
+                "out with mask="
             )
 
     def values_at(self, indices: NDArray[np.int64]) -> NDArray[np.float32]:
@@ -109,13 +109,13 @@ def without_constant_alpha(image: CheckedImage, workers: int) -> CheckedImage:
     return image._replace(pixels=image.pixels[..., :3])
 
 
-def finite_range(image: CheckedImage, workers: int) -> tuple[float, float]:
+def finite_range(image: CheckedImage, workers: int, name: str = "image") -> tuple[float, float]:
     found = ValueRange.of(core_array(image.pixels, channels=True), core_mask(image.mask), workers)
     if found.has_nan or found.has_infinity or found.low == -math.inf:
         position = first_position(~np.isfinite(image.pixels).all(axis=-1), image.mask)
         raise ValueError(
-            f"image has NaN or infinity at {position}. Leave such pixels out with mask=, which is "
-            "True where the image is finite"
+            f"{name} has NaN or infinity at {position}. Leave such pixels out with mask=, which is "
+            "True where it is finite"
         )
     return (found.low, found.high) if found.low <= found.high else (0.0, 0.0)
 

@@ -8,14 +8,13 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from fastseg._arrays import Mask, first_position
+from fastseg._arrays import Array, Mask, as_binary
 from fastseg._config import resolve_workers
-from fastseg._image import Image
-from fastseg._inputs import CheckedImage, ImageLike, SpacingLike, as_image
+from fastseg._inputs import ImageLike, SpacingLike, as_map
 from fastseg.labels.distance_transform import distance_to_outside
 from fastseg.paths.path import NoPathError, Path
+from fastseg.paths.points import as_point
 from fastseg.paths.shortest_path import shortest_path
-from fastseg.paths.step_model import as_point
 
 # A step costs its radius to the minus this. The higher, the less a path cuts across a bend.
 _STEEPNESS = 6
@@ -35,22 +34,33 @@ class Centerline(Path):
     radius: NDArray[np.float64]
 
 
-def _as_region(image: CheckedImage) -> Mask:
-    if image.channels != 1:
-        raise ValueError(f"region must have one value a pixel, not {image.channels} channels")
-    values = image.pixels[..., 0]
-    inside = values != 0 if image.mask is None else (values != 0) & image.mask
-    if values.dtype != bool and inside.any():
-        first = values[first_position(inside)]
-        if (values[inside] != first).any():
-            raise ValueError("region must be boolean, or 0 and one other value: pass labels == 1")
-    return np.asarray(inside)
-
-
 def _box_with_margin(inside: Mask) -> tuple[slice, ...]:
     axes = range(inside.ndim)
     used = [np.flatnonzero(inside.any(tuple(a for a in axes if a != axis))) for axis in axes]
     return tuple(slice(max(int(indices[0]) - 1, 0), int(indices[-1]) + 2) for indices in used)
+
+
+def _walls_at_border(
+    inside: Mask, ends: list[Array], steps: tuple[float, ...], workers: int
+) -> Array:
+    """For each axis and side, 1 if the region is to end at the array's border there.
+
+    It goes on only beyond the side that each of the ends is nearest to, if that is nearer than the
+    outside; of several, the one where the region is narrowest.
+    """
+    contacts = np.array(
+        [[inside.take(end, axis).sum() for end in (0, -1)] for axis in range(inside.ndim)]
+    )
+    contacts[np.equal(inside.shape, 1)] = 0
+    walls = (contacts > 0).astype(np.intp)
+    if walls.any():
+        depth = distance_to_outside(inside, steps, workers)
+        for point in ends:
+            apart = np.transpose([point, np.subtract(inside.shape, 1) - point]) * np.c_[list(steps)]
+            apart[contacts == 0] = np.inf
+            side = np.lexsort([contacts.ravel(), apart.ravel()])[0]
+            walls.flat[side] &= apart.flat[side] >= depth[tuple(point)]
+    return walls
 
 
 def centerline(
@@ -65,7 +75,7 @@ def centerline(
     """Find the path that keeps to the middle of a segmented tube, such as a vessel or a neurite.
 
     It is the cheapest path when a pixel costs a high power of its nearness to the outside. The
-    array's border is no outside, since a tube may go on beyond it, unless the region is all True.
+    array's border counts as outside, except on a side where the tube leaves at the start or goal.
 
     Parameters
     ----------
@@ -94,10 +104,8 @@ def centerline(
     ([1, 2, 2, 2, 2], [1.0, 2.0, 2.0, 2.0, 2.0])
     """
     workers = resolve_workers(workers)
-    checked = as_image(
-        region, "auto" if isinstance(region, Image) else None, spacing, mask, "region"
-    )
-    inside = _as_region(checked)
+    checked = as_map("region", region, spacing, mask)
+    inside = as_binary("region", checked.pixels[..., 0], checked.mask)
     ends = {
         "start": as_point("start", start, inside.shape),
         "goal": as_point("goal", goal, inside.shape),
@@ -108,12 +116,12 @@ def centerline(
 
     box = _box_with_margin(inside)
     part, corner = inside[box], np.array([span.start for span in box])
-    if part.all():
-        part, corner = (
-            np.pad(part, [(int(size > 1),) * 2 for size in part.shape]),
-            corner - np.greater(part.shape, 1),
-        )
-    depth = np.minimum(distance_to_outside(part, checked.steps, workers), 1e6)
+    margins = _walls_at_border(
+        part, [point - corner for point in ends.values()], checked.steps, workers
+    )
+    part, corner = np.pad(part, margins), corner - margins[:, 0]
+    depth = distance_to_outside(part, checked.steps, workers)
+    depth[depth == np.inf] = 1  # A single line of pixels has no outside.
     with np.errstate(divide="ignore"):
         cost = np.reciprocal(depth)
     steepness = min(_STEEPNESS, _MAX_DECADES / math.log10(max(depth.max(), 2)))

@@ -15,7 +15,8 @@ from fastseg._config import resolve_workers
 from fastseg._inputs import ImageLike, SpacingLike
 from fastseg._offsets import ByOffset
 from fastseg.paths.path import NoPathError, Path, points_of
-from fastseg.paths.step_model import Charge, CostArray, CostMap, Steps, as_point
+from fastseg.paths.points import as_point
+from fastseg.paths.step_model import Charge, CostArray, CostMap, Steps
 from fastseg.paths.strategy import Combine, as_strategy
 
 
@@ -105,7 +106,7 @@ def distance_field(
     array = CostArray.of(cost, spacing, mask, workers)
     costs = CostMap.of(array, neighbors, cut_corners, charge, by_direction)
     strategy = as_strategy(costs, method, max_cost, combine, has_goal=False)
-    indices, how, shape = array.indices_of("source", sources), strategy.core, costs.steps.shape
+    indices, how, shape = array.indices_of("sources", sources), strategy.core, costs.steps.shape
     distance, effort = least_costs(costs, how, indices, workers)
     directions, nearest = np.empty(distance.size, np.uint8), np.empty(distance.size, np.int32)
     costs.core.trace_field(how, distance, indices, directions, nearest, workers)

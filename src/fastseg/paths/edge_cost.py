@@ -17,7 +17,7 @@ from fastseg.filters.statistics import quantile
 
 # Chosen on the outlines of the GrabCut photographs.
 _FLOOR = 0.1  # What the strongest edge still costs, of flat ground's 1.
-_TYPICAL_RANK = 0.8
+_TYPICAL_RANK, _EDGE_SHARE = 0.8, 0.15
 
 
 def edge_cost(
@@ -34,7 +34,7 @@ def edge_cost(
     """Make a cost array in which paths follow edges.
 
     It falls from 1 on flat ground toward 0.1 as the gradient's magnitude grows, and is half way at
-    a magnitude that a fifth of the pixels pass, flat ones aside.
+    a magnitude that a fifth of the pixels pass.
 
     Parameters
     ----------
@@ -59,9 +59,10 @@ def edge_cost(
     require_memory(4 * math.prod(checked.shape))
     costs = gradient_magnitude(load_colors(checked, color, value_range, workers), sigma, workers)
     sample = costs.ravel()[sample_indices(costs.size, checked.mask, 1 << 14)]
-    if np.count_nonzero(sample) < 64:  # The edges are too sparse for a sample.
-        sample = costs.ravel()
-    typical = quantile(sample[sample > 0], _TYPICAL_RANK) or 1.0
+    sloping = sample[sample > 0] if np.count_nonzero(sample) >= 64 else costs[costs > 0]
+    # In a drawing, most pixels are flat, and all others are on edges.
+    of_edges = _EDGE_SHARE * quantile(sloping, _TYPICAL_RANK)
+    typical = max(quantile(sample, _TYPICAL_RANK), of_edges) or 1.0
     costs += typical
     np.divide((1 - _FLOOR) * typical, costs, out=costs)
     costs += _FLOOR

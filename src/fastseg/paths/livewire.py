@@ -10,14 +10,15 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from fastseg._arguments import number
-from fastseg._arrays import Array, Mask, Shape
+from fastseg._arrays import Array, Mask, Shape, as_array
 from fastseg._config import resolve_workers
 from fastseg._inputs import ChannelAxis, ImageLike, SpacingLike, as_image
 from fastseg.filters.row_loader import Color
 from fastseg.paths.edge_cost import edge_cost
 from fastseg.paths.path import Path
+from fastseg.paths.points import as_point
 from fastseg.paths.router import Router
-from fastseg.paths.step_model import CostArray, CostMap, as_point
+from fastseg.paths.step_model import CostArray, CostMap
 from fastseg.paths.strategy import as_strategy
 
 _Point = tuple[int, ...]
@@ -43,6 +44,7 @@ class Livewire:
     """A wire from the last click to the cursor, which clings to the image's edges.
 
     The search from an anchor goes only as far as the cursor needs, and resumes when it moves.
+    Positions are rounded to the nearest pixel.
 
     Parameters
     ----------
@@ -111,7 +113,7 @@ class Livewire:
     def snap(self, point: ArrayLike, radius: float = 5) -> _Point:
         """Return the pixel on the clearest edge within ``radius`` pixels, nearer ones preferred."""
         radius, values = number("radius", radius), self._array.values
-        middle = as_point("point", point, values.shape)
+        middle = as_point("point", np.rint(as_array("point", point)), values.shape)
         box = tuple(
             slice(max(0, index - int(radius / step)), min(size, index + int(radius / step) + 1))
             for index, step, size in zip(middle, self._steps, values.shape, strict=True)
@@ -134,8 +136,7 @@ class Livewire:
     def path_to(self, point: ArrayLike, *, snap: float = 0) -> Path:
         """Return the cheapest path from the last anchor to the cursor."""
         start = self._at_least(1, "path_to")[-1]
-        shape, radius = self._array.values.shape, number("snap", snap)
-        goal = self.snap(point, radius) if radius else as_point("point", point, shape)
+        goal = self.snap(point, number("snap", snap))
         return self._router.route(start, goal, None, self._strategy)
 
     def undo(self) -> None:

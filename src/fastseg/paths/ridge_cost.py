@@ -12,10 +12,11 @@ from fastseg import _core
 from fastseg._arguments import number
 from fastseg._arrays import Array, Mask, three_axes
 from fastseg._config import require_memory, resolve_workers
-from fastseg._inputs import ChannelAxis, ImageLike, SpacingLike, as_image
+from fastseg._inputs import ChannelAxis, CheckedImage, ImageLike, SpacingLike, as_image
 from fastseg.filters.normalized import SPAN, intensity_of, load_normalized
 from fastseg.filters.planes import Planes, enlarge, gaussian_filter, shrink, smooth_inside
-from fastseg.filters.row_loader import load_colors, sample_indices
+from fastseg.filters.row_loader import load_colors, load_values, sample_indices
+from fastseg.filters.statistics import quantile
 
 _MAX_WIDTH = 1024
 _WIDTH_RATIO = 1.5  # The most between two widths of a range.
@@ -24,7 +25,9 @@ _CELLS_PER_WIDTH = 4  # Wide lines are sought on a coarser grid.
 _LENGTH, _SIDE = 3.0, 0.8
 _TAPS, _DEVIATION_WEIGHT = 9, 1.25
 _ORIENTATIONS = {2: 12, 3: 32}
-_GLINT = 3 * SPAN  # Values farther than this beyond dark or bright are cut off.
+_SPECK_RATIO = 4
+# About the middle grey. Glints are cut off there, but sparse lines may be far out.
+_LIMITS = (-0.6 * SPAN, 3 * SPAN)
 # F is mostly the response's rank. This share is its size, which keeps a path in a line's middle.
 _SIZE_SHARE = 0.1
 _LEVELS = 1 << 14
@@ -59,9 +62,40 @@ def _tap_offsets(width: float, steps: Array) -> Array:
     """(filters, taps, ndim) offsets in pixels: along the strip, and then along each side."""
     along, across = _frames(len(steps))
     strip = along[:, None] * np.linspace(-0.5, 0.5, _TAPS)[:, None] * (_LENGTH * max(width, 2))
-    shifts = np.concatenate([0 * across[:, :1], across * max(_SIDE * width, 1.5)], axis=1)
-    offsets = np.rint(shifts / steps)[:, :, None] + np.rint(strip / steps)[:, None]
+    shifts = across * max(_SIDE * width, 1.5) / steps
+    shifts /= np.minimum(np.abs(shifts).max(axis=-1, keepdims=True), 1)  # At least a pixel.
+    shifts = np.concatenate([0 * shifts[:, :1], shifts], axis=1)
+    offsets = np.rint(shifts)[:, :, None] + np.rint(strip / steps)[:, None]
     return np.asarray(offsets.reshape(len(along), -1, len(steps)), np.int64)
+
+
+def _without_specks(values: Planes, ground: float) -> Planes:
+    """Lower each pixel that rises far more above the ground than any neighbour does."""
+    beside, around = np.full_like(values, ground), values
+    for axis in range(values.ndim):
+        lines, highest = np.moveaxis(around, axis, 0), np.moveaxis(beside, axis, 0)
+        np.maximum(highest[1:], lines[:-1], out=highest[1:])
+        np.maximum(highest[:-1], lines[1:], out=highest[:-1])
+        around = np.maximum(values, beside)
+    beside *= _SPECK_RATIO
+    beside -= (_SPECK_RATIO - 1) * ground
+    return np.asarray(np.minimum(values, beside, out=beside))
+
+
+def _as_bright_lines(image: CheckedImage, bright: bool, workers: int) -> Planes:
+    """The mean of the channels about its middle grey, with the lines above; 0 if masked."""
+    loaded = load_colors(image, "raw", None, workers)
+    values = loaded.planes(np.empty((loaded.channels, *image.shape), np.float32), workers)
+    grey = intensity_of(values, loaded)
+    grey *= 1 if bright else -1
+    ground = quantile(grey.ravel()[sample_indices(grey.size, image.mask)], 0.5)
+    if image.mask is not None:
+        grey[~image.mask] = ground
+    cleaned = image._replace(pixels=_without_specks(grey, ground)[..., None])
+    load_normalized(load_values(cleaned, workers), None, grey[None], workers)
+    grey -= SPAN / 2
+    np.clip(grey, *_LIMITS, out=grey)
+    return grey if image.mask is None else np.multiply(grey, image.mask, out=grey)
 
 
 def _line_response(
@@ -82,6 +116,7 @@ def _line_response(
     offsets = _tap_offsets(width, cell_steps)
     margins = np.abs(offsets).max(axis=(0, 1)).tolist()
     widths = [(0, 0), *((m, m) for m in margins[:-1]), (margins[-1], margins[-1] + 16)]
+    require_memory(16 * math.prod(n + 2 * m for n, m in zip(counts.shape, margins, strict=True)))
     padded = np.pad(moments, widths, "edge")
     flat = offsets @ (np.array(padded.strides[1:]) // padded.itemsize)
     small = np.empty(counts.shape, np.float32)
@@ -131,7 +166,7 @@ def ridge_cost(
     """Make a cost array in which paths follow lines, such as vessels, neurites or roads.
 
     The cost is ``(top - F) ** power``. F, from 0 to 1, ranks the pixel's best response in a bank of
-    matched filters: the mean of a strip, less that of its sides, and less its own deviation.
+    matched filters: the mean of a strip, less that of its sides, and less their unevenness.
 
     Parameters
     ----------
@@ -174,13 +209,7 @@ def ridge_cost(
     if valid is not None and not valid.any():
         return np.full(shape, np.inf, np.float32)
     require_memory(4 * math.prod(shape) * (checked.channels + 9))
-    loaded = load_colors(checked, "raw", None, workers)
-    values = np.empty((loaded.channels, *shape), np.float32)
-    load_normalized(loaded, None, values, workers)
-    intensity = intensity_of(values, loaded) - np.float32(SPAN / 2)
-    np.clip(intensity, -_GLINT, _GLINT, out=intensity)
-    intensity *= (1 if bright else -1) * (np.int8(1) if valid is None else valid.view(np.int8))
-
+    intensity = _as_bright_lines(checked, bright, workers)
     response = _line_response(intensity, valid, widths[0], checked.steps, workers)
     for wider in widths[1:]:
         other = _line_response(intensity, valid, wider, checked.steps, workers)

@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from fastseg import _core
+from fastseg._config import physical_memory
 from fastseg.paths.path import NoPathError, Path, points_of
 from fastseg.paths.step_model import CostMap
 from fastseg.paths.strategy import Strategy
@@ -67,7 +68,9 @@ class Router:
             return self.costs.core.walk_greedily(int(first[0]), int(last[0]))
         if penalty := strategy.turn_penalty:
             stops = first, waypoints, last
-            return self._core.find_with_turns(strategy.core, penalty, *stops, self._workers)
+            return self._core.find_with_turns(
+                strategy.core, penalty, physical_memory(), *stops, self._workers
+            )
         return self._core.find(strategy.core, first, last, self._workers)
 
     def _reason(
@@ -85,5 +88,4 @@ class Router:
             )
         if strategy.limit < math.inf:
             return f"the search found no way to {goal} within max_cost={strategy.limit:g}"
-        by = "walls" if strategy.estimates is None else "walls or an infinite heuristic"
-        return f"{by} part {goal} from {start}"
+        return f"walls or forbidden steps bar every way from {start} to {goal}, by any waypoints"

@@ -10,10 +10,11 @@ from numpy.typing import ArrayLike, NDArray
 from fastseg import _core
 from fastseg._arguments import integer
 from fastseg._arrays import core_array
-from fastseg._config import resolve_workers
+from fastseg._config import require_memory, resolve_workers
 from fastseg._inputs import INT32_MAX, ImageLike, SpacingLike
 from fastseg.paths.path import NoPathError, Path, points_of
-from fastseg.paths.step_model import CostArray, as_point
+from fastseg.paths.points import as_point
+from fastseg.paths.step_model import CostArray
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -101,6 +102,7 @@ def seam(
     ndim = array.values.ndim
     axis = integer("axis", axis, minimum=-ndim, maximum=ndim - 1) % ndim
     turned = np.moveaxis(array.values, axis, 0)
+    require_memory(12 * turned.size + 60 * turned[0].size)
     totals, previous = np.empty(turned.shape), np.empty(turned.shape, np.int32)
     distance = np.moveaxis(totals, 0, axis)
     totals[0] = 0 if start is None else np.inf

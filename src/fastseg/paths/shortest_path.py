@@ -96,8 +96,8 @@ def shortest_path(
     """Find the cheapest path between two pixels of an image or a volume.
 
     A step costs its length times the mean of its two pixels' costs. The result is exact unless an
-    option below says otherwise. Of equally cheap paths, one with the fewest steps is taken, and of
-    those the shortest.
+    option below says otherwise. Of equally cheap paths that the search has seen, one with the
+    fewest steps is taken, and of those the shortest.
 
     Parameters
     ----------
@@ -118,7 +118,8 @@ def shortest_path(
     turn_penalty : float
         Added for each radian by which the path turns.
     heuristic : array of the cost's shape, optional
-        Estimates of the cost from each pixel to the goal. Exact if none is too high.
+        Estimates of the cost from each pixel to the goal. Exact if none is too high, but
+        slow if they are far from consistent.
     heuristic_weight : float
         Multiplies the heuristic. Above 1, the cost may be up to that many times the least.
     goal_test : {"expanded", "generated"}

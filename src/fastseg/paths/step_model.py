@@ -23,9 +23,9 @@ from fastseg._arrays import (
     three_axes,
 )
 from fastseg._config import require_memory
-from fastseg._image import Image
-from fastseg._inputs import ImageLike, SpacingLike, as_image, require_int32_pixels
+from fastseg._inputs import ImageLike, SpacingLike, as_map, require_int32_pixels
 from fastseg._offsets import ByOffset, by_offset, neighbor_offsets, tails
+from fastseg.paths.points import as_points
 
 _NEIGHBORS = {2: (4, 8, 16), 3: (6, 18, 26)}
 _DEFAULT_NEIGHBORS = {2: 8, 3: 26}
@@ -53,16 +53,17 @@ class CostArray(NamedTuple):
     def of(
         cls, cost: ImageLike, spacing: SpacingLike, mask: ArrayLike | None, workers: int
     ) -> CostArray:
-        checked = as_image(cost, "auto" if isinstance(cost, Image) else None, spacing, mask, "cost")
-        if checked.channels != 1:
-            raise ValueError(f"cost must have one value a pixel, not {checked.channels} channels")
+        checked = as_map("cost", cost, spacing, mask)
         require_int32_pixels(checked.shape)
         require_memory(_BYTES_PER_PIXEL * math.prod(checked.shape))
         given = checked.pixels[..., 0]
         found = ValueRange.of(core_array(given), core_mask(checked.mask), workers)
         if found.low < 0:
             position = first_position(given < 0, checked.mask)
-            raise ValueError(f"cost must not be negative, but is {given[position]} at {position}")
+            raise ValueError(
+                f"cost must not be negative, but is {given[position]} at {position}. If that "
+                "stands for no data, leave it out with mask="
+            )
         is_narrow = given.dtype == np.float32 or (not found.has_fraction and found.high <= 2**24)
         if checked.mask is None and given.dtype.kind == "f":
             return cls(given, checked.spacing, found)
@@ -82,7 +83,10 @@ class CostArray(NamedTuple):
         passable = self.values[tuple(points.T)] < np.inf
         if not passable.all():
             point = tuple(points[passable.argmin()].tolist())
-            raise ValueError(f"{name} {point} is on a wall: its cost is infinite, NaN or masked")
+            hint = ". Leave such points out, as by `& np.isfinite(cost)`" * (len(points) > 1)
+            raise ValueError(
+                f"{name} {point} is on a wall: its cost is infinite, NaN or masked{hint}"
+            )
         return np.asarray(np.ravel_multi_index(tuple(points.T), self.values.shape), np.int64)
 
 
@@ -153,33 +157,3 @@ class _Factors(NamedTuple):
                 raise ValueError(f"{name} must be at least 0 or infinite, but has {lows[k]}")
             scales[k], arrays[k] = (1.0, factor.ravel()) if factor.ndim else (float(factor), None)
         return cls(scales, arrays, min(lows), max(highs))
-
-
-def as_points(name: str, points: ArrayLike, shape: Shape) -> NDArray[np.int64]:
-    """Return one point, several, or the pixels of a mask, as an (n, ndim) array."""
-    array = as_array(name, points)
-    if array.dtype == bool:
-        if array.shape != shape or not array.any():
-            raise ValueError(f"{name} as a mask must have shape {shape}, and a True in it")
-        return np.argwhere(array).astype(np.int64, copy=False)
-    if array.ndim not in (1, 2) or array.shape[-1] != len(shape):
-        raise ValueError(
-            f"{name} must have {len(shape)} coordinates a point, not shape {array.shape}: the cost "
-            f"has shape {shape}, with no channels. A mask must be of dtype bool"
-        )
-    array = array.reshape(-1, len(shape))
-    fits = (array >= 0) & (array < shape) & (array == array.round())
-    if not fits.all():
-        point = tuple(array[fits.all(axis=1).argmin()].tolist())
-        raise ValueError(
-            f"{name} {point} is not a pixel of an array of shape {shape}. "
-            "Coordinates are whole numbers in NumPy's order, row before column"
-        )
-    return array.astype(np.int64, copy=False)
-
-
-def as_point(name: str, point: ArrayLike, shape: Shape) -> tuple[int, ...]:
-    points = as_points(name, point, shape)
-    if len(points) != 1:
-        raise ValueError(f"{name} must be one point, not {len(points)}")
-    return tuple(points[0].tolist())

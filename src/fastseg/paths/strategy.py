@@ -21,7 +21,8 @@ _METHODS = ("auto", "fstar", "dijkstra", "astar", "greedy")
 
 
 class Strategy(NamedTuple):
-    method: Method  # "auto" only for a queue of the core's choice.
+    method: Literal["fstar", "dijkstra", "astar", "greedy"]
+    may_use_buckets: bool
     limit: float
     is_bottleneck: bool
     stops_early: bool
@@ -32,9 +33,7 @@ class Strategy(NamedTuple):
     @property
     def core(self) -> _core.Strategy:
         rules = self.limit, self.is_bottleneck, self.stops_early, self.weight
-        return _core.Strategy(
-            int(self.method != "fstar"), *rules, self.method == "auto", self.estimates
-        )
+        return _core.Strategy(self.method == "fstar", *rules, self.may_use_buckets, self.estimates)
 
     def effort(self, count: int) -> dict[str, Any]:
         """The field of a result that says how much work it took."""
@@ -45,10 +44,11 @@ def _as_estimates(heuristic: ArrayLike, shape: Shape) -> NDArray[np.float64]:
     estimates = packed(as_array("heuristic", heuristic), np.float64)
     if estimates.shape != shape:
         raise ValueError(f"heuristic must have the cost's shape, {shape}, not {estimates.shape}")
-    if not estimates.min() >= 0:
-        position = first_position(~(estimates >= 0))
+    if not (fits := (estimates >= 0) & ((estimates < 1e290) | (estimates == np.inf))).all():
+        position = first_position(~fits)
         raise ValueError(
-            f"heuristic must be at least 0, but is {estimates[position]} at {position}"
+            f"heuristic must be from 0 to 1e290 or infinite, but is {estimates[position]} at "
+            f"{position}"
         )
     return estimates.ravel()
 
@@ -66,7 +66,7 @@ def as_strategy(
     turn_penalty: float = 0.0,
 ) -> Strategy:
     choice("method", method, _METHODS)
-    unlimited = max_cost is None or (isinstance(max_cost, float) and max_cost == math.inf)
+    unlimited = max_cost is None or (np.ndim(max_cost) == 0 and max_cost == math.inf)
     limit = math.inf if unlimited else number("max_cost", max_cost)
     weight = number("heuristic_weight", heuristic_weight, maximum=1e6)
     penalty = number("turn_penalty", turn_penalty, maximum=1e290)
@@ -77,14 +77,17 @@ def as_strategy(
     variants = {"combine": is_bottleneck, "goal_test": stops_early}
     given = [name for name, is_set in (guides | variants).items() if is_set]
     if penalty and given:
-        raise ValueError(f"turn_penalty cannot be combined with {given[0]}")
+        raise ValueError(f"turn_penalty cannot be combined with the option {given[0]}")
     given += ["turn_penalty"] * bool(penalty)
-    if method == "auto" and (given or not costs.core.has_narrow_corridors(has_goal)):
-        method = "astar" if given else "fstar"
-    refused = [name for name in given if method != "dijkstra" or name in guides]
-    if refused and method != "astar":
+    in_corridors = method == "auto" and not given and costs.core.has_narrow_corridors(has_goal)
+    chosen = method if method != "auto" else "astar" if given or in_corridors else "fstar"
+    refused = [name for name in given if chosen != "dijkstra" or name in guides]
+    if refused and chosen != "astar":
         raise ValueError(f"{refused[0]} needs method='astar' or 'auto', not {method!r}")
     estimates = None if heuristic is None else _as_estimates(heuristic, costs.steps.shape)
-    weight *= method in ("astar", "auto")
-    guided = estimates if weight else None
-    return Strategy(method, limit, is_bottleneck, stops_early, weight, guided, penalty)
+    if chosen != "astar" or weight == 0:
+        weight, estimates = 0.0, None
+    elif has_goal:
+        limit *= 1 + 1e-10  # Of paths that tie, A* may follow one whose sum rounds up.
+    rules = limit, is_bottleneck, stops_early, weight, estimates, penalty
+    return Strategy(chosen, in_corridors, *rules)

@@ -1,0 +1,31 @@
+// Edge pixels as ordered chains of sub-pixel points (after Devernay 1995).
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "filters/gradient.hpp"
+
+namespace fastseg {
+
+struct ContourPoint {
+  double row, column;
+  Index pixel;
+};
+
+struct Contour {
+  Index end;  // Of its points, which follow those of the one before.
+  Index is_closed;
+};
+
+struct Contours {
+  std::vector<ContourPoint> points;
+  std::vector<Contour> chains;
+};
+
+// `pixels` are the ascending flat indices of an image's edges, and `sigma` the gradient's. Each
+// goes into one chain, which runs with the gradient mostly pointing to its left as it is displayed.
+Contours link_edges(Context& context, Grid grid, Spacing spacing, double sigma,
+                    GradientArrays<const float> gradient, const Index* pixels, Index count);
+
+}  // namespace fastseg
