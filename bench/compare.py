@@ -19,7 +19,13 @@ from fastseg.benchmark.scene import Photo, as_photo, generate_scene, resized
 from fastseg.benchmark.timing import time_in_turns
 
 # A peer that takes minutes on a large photograph is given a smaller one, as is our side.
-_PEER_MEGAPIXELS = {"region_graph": 0.5, "mean_shift": 0.5, "mean_shift/uint16": 0.5}
+_PEER_MEGAPIXELS = {
+    "region_graph": 0.5,
+    "mean_shift": 0.5,
+    "mean_shift/uint16": 0.5,
+    "gaussian_mixture": 2,
+    "grabcut": 2,
+}
 
 
 class Measurement(NamedTuple):

@@ -14,7 +14,4 @@ inline Kernel<void(Context&, const ImageView& image, double sigma, float low, fl
                    std::uint8_t* edges)>
     canny;
 
-// An upper threshold that suits the image, from evenly spaced rows.
-inline Kernel<float(Context&, const ImageView& image, double sigma)> canny_threshold;
-
 }  // namespace fastseg

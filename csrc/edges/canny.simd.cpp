@@ -1,10 +1,8 @@
 #include "edges/canny.hpp"
 
 #include <algorithm>
-#include <array>
-#include <vector>
+#include <cmath>
 
-#include "core/order_statistics.hpp"
 #include "core/thread_pool.hpp"
 #include "edges/hysteresis.hpp"
 
@@ -63,51 +61,6 @@ void canny(Context& context, const ImageView& image, double sigma, float low, fl
   fastseg::hysteresis(context, bits, edges);
 }
 
-float canny_threshold(Context& context, const ImageView& image, double sigma) {
-  const GradientFilter filter(sigma, image.spacing);
-  const Grid grid = image.grid();
-  const Index enough = std::max<Index>(16, (1 << 12) / grid.columns);
-  const Index lines = grid.planes * grid.rows;
-  const Index wanted =
-      grid.planes > 1 ? std::clamp<Index>(lines / 256, 32, 512) : std::min<Index>(lines / 32, 64);
-  const Index rows = std::min(lines, std::max(enough, wanted));
-  const Index step = ceil_div(grid.columns, std::max<Index>(256, grid.columns / 8));
-  const Index per_row = ceil_div(grid.columns, step), stride = round_up(grid.columns, kLanes);
-
-  std::vector<float> magnitudes(rows * per_row), roughness(rows * per_row);
-  const Index rows_per_task = std::max<Index>(8, (1 << 12) / grid.columns);
-  parallel_for(context, ceil_div(rows, rows_per_task), [&](Index task) {
-    GradientStream stream(image, filter, 0, grid.columns);
-    const Buffer<float> row(4 * stride);
-    for (Index i = task * rows_per_task; i < std::min(rows, (task + 1) * rows_per_task); ++i) {
-      // In a volume, even steps could meet the same row of every plane.
-      const double within = grid.planes > 1 ? std::fmod(0.618034 * double(i), 1) : 0.5;
-      const Index line = Index((double(i) + within) * double(lines) / double(rows));
-      stream.compute(line / grid.rows, line % grid.rows,
-                     {&row[0], &row[stride], &row[2 * stride], &row[3 * stride]});
-      for (Index x = i % step, slot = i * per_row; x < grid.columns; x += step, ++slot)
-        magnitudes[slot] = row[x], roughness[slot] = stream.roughness(x);
-    }
-  });
-
-  // Flat and masked pixels say nothing about the rest, however many they are.
-  std::size_t kept = 0;
-  for (std::size_t i = 0; i < magnitudes.size(); ++i) {
-    magnitudes[kept] = magnitudes[i], roughness[kept] = roughness[i];
-    kept += magnitudes[i] > 0;
-  }
-  const OrderStatistics magnitude({magnitudes.data(), kept});
-  // In a photograph, the strongest tenth. Where all edges are alike, well below them.
-  const float salient = std::min(magnitude.quantile(0.9), 0.6f * magnitude.quantile(0.99));
-  // The median difference of two samples of white noise is 0.954 deviations, and its gradient
-  // passes five of its own deviations in four pixels of a million.
-  const float noise = OrderStatistics({roughness.data(), kept}).quantile(0.5) / 0.954f;
-  const float gain = std::max(filter.vertical.noise_gain(), filter.horizontal.noise_gain());
-  // In a volume, half of five would let weak edges link up all through the noise.
-  return std::max(salient, (grid.planes > 1 ? 8 : 5) * noise * gain);
-}
-
 FASTSEG_SIMD_END
 
 FASTSEG_PROVIDE(canny);
-FASTSEG_PROVIDE(canny_threshold);

@@ -186,9 +186,9 @@ class GradientStream {
     return r;
   }
 
-  // The gradient of (weighted sum / sum of weights).
-  static Response normalise(Response sum, Response weight) {
-    const Floats inverse = 1.f / max(weight.value, splat(1e-20f));
+  // The gradient of (weighted sum / sum of weights), and 0 where the pixel is not valid.
+  static Response normalise(Response sum, Response weight, Ints is_valid) {
+    const Floats inverse = is_valid ? 1.f / weight.value : Floats{};
     const Floats mean = sum.value * inverse;
     // Beside the mask two large terms cancel, and their rounding errors must not become edges.
     const Floats noise = weight.value < 1 - 1e-6f ? abs(mean) * 1e-6f : Floats{};
@@ -218,7 +218,7 @@ class GradientStream {
         Direction gradient{};
         for (Index c = 0; c < channels; ++c) {
           Response r = respond(c * stride_ + x);
-          if (Masked) r = normalise(r, weight);
+          if (Masked) r = normalise(r, weight, load(is_valid + x) > 0);
           tensor.add({r.down, r.right, r.deep});
           gradient = c ? Direction{gradient.down + r.down, gradient.right + r.right,
                                    gradient.deep + r.deep}
@@ -232,7 +232,6 @@ class GradientStream {
               length > 0 ? (dot(axis, gradient) < 0 ? -magnitude : magnitude) / length : Floats{};
           gradient = axis.times(gain);
         }
-        if (Masked) magnitude *= load(is_valid + x), gradient = gradient.times(load(is_valid + x));
         store(out.magnitude + x, magnitude);
         store(out.down + x, gradient.down);
         store(out.right + x, gradient.right);

@@ -1,3 +1,4 @@
+import imagecodecs
 import numpy as np
 import pytest
 from hypothesis import given
@@ -91,6 +92,57 @@ def test_defaults_find_a_ball_in_noise(spacing):
     edges = fs.canny(volume, channel_axis=None, spacing=spacing)
     assert not (edges & (abs(off) > 1.5 + spacing[0]))[2:-2, 2:-2, 2:-2].any()
     assert ndimage.binary_dilation(edges, np.ones((3, 3, 3)))[abs(off) < 0.5].all()
+
+
+@pytest.mark.parametrize(("sigma", "spacing"), [(0, None), (0.2, None), (1.4, (8, 1))])
+def test_edges_reach_the_mask_however_narrow_the_filter(photo, sigma, spacing):
+    options = {"mask": np.hypot(*(np.indices(photo.shape[:2]) - 140)) < 100, "spacing": spacing}
+    slope = fs.gradient(photo, sigma, **options)
+    assert not slope.components[:, ~options["mask"]].any()
+    expected = fs.hysteresis(fs.non_max_suppression(slope), 2, 5)
+    np.testing.assert_array_equal(fs.canny(photo, sigma, low=2, high=5, **options), expected)
+
+
+@pytest.mark.parametrize("top", range(100, 118, 3))
+def test_defaults_find_a_small_mask(photo, top):
+    mask = np.zeros(photo.shape[:2], bool)
+    mask[top : top + 14, 100:200] = True
+    cropped = fs.canny_thresholds(photo[top : top + 14, 100:200])
+    assert fs.canny_thresholds(photo, mask=mask) == pytest.approx(cropped, rel=0.35)
+
+
+@pytest.mark.parametrize("ground", ["jpeg", "faint", "blurred", "clipped", "shaded"])
+def test_defaults_find_a_small_object_on_a_quiet_ground(ground):
+    off = np.hypot(*(np.indices((512, 512)) - 256)) - 20
+    noise, disc = np.random.default_rng(0).normal(size=off.shape), 150 * (off < 0)
+    jpeg = imagecodecs.jpeg8_encode(np.rint(50 + disc + 3 * noise).astype(np.uint8), level=75)
+    image = {
+        "jpeg": imagecodecs.jpeg8_decode(jpeg),
+        "faint": np.rint(50 + disc + 0.4 * noise),
+        "blurred": disc + ndimage.gaussian_filter(10 * noise, 1),
+        "clipped": np.rint(disc + 3 * noise).clip(0),
+        "shaded": np.rint(disc + 0.05 * np.arange(512)),
+    }[ground]
+    edges = fs.canny(image)
+    assert edges[abs(off) < 2].sum() > 110
+    assert edges[abs(off) > 2].sum() < 300
+
+
+def test_defaults_keep_the_faint_shapes_of_a_drawing():
+    drawing = np.zeros((200, 300), np.uint8)
+    drawing[40:160, 30:130], drawing[40:160, 170:270] = 255, 40
+    edges = fs.canny(drawing)
+    assert edges[:, :150].sum() == edges[:, 150:].sum() > 400
+    box = np.pad(np.ones((10, 32, 32)), ((5, 5), (16, 16), (16, 16)))
+    assert fs.canny(box, channel_axis=None, spacing=(6, 1, 1))[:, 32, 32].sum() == 2
+
+
+@pytest.mark.parametrize("function", [fs.canny, fs.gradient, fs.mean_shift_segment, fs.edge_cost])
+def test_a_fill_value_is_refused(photo, function):
+    image = photo[..., 0].astype(np.float32)
+    image[5, 5] = -3.4e38
+    with pytest.raises(ValueError, match=r"missing data.*mask="):
+        function(image)
 
 
 def test_hysteresis_follows_a_spiral_from_one_strong_end():

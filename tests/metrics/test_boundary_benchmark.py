@@ -57,6 +57,10 @@ def test_the_official_answers(public_data):
     np.testing.assert_allclose(scores.recall, [0.6024, 0.4432, 0.3833, 0.3804, 0.2741], atol=0.001)
 
 
+def test_a_float32_strength_meets_its_own_threshold():
+    assert fs.metrics.boundary_benchmark([np.eye(5, dtype="f4") * 0.7], [np.eye(5)], [0.7]).ods == 1
+
+
 def test_each_image_has_its_own_best_threshold_in_ois():
     line, clutter = np.zeros((2, 50, 50))
     line[10], clutter[30] = 1, 1
@@ -79,6 +83,7 @@ def test_each_image_has_its_own_best_threshold_in_ois():
         ([np.eye(4)], [], "equally many"),
         (np.eye(4), [np.eye(4)] * 4, "a list of maps"),
         ([255 * np.eye(4)], [np.eye(4)], r"from 0 to 1, but is 255.0 at \(0, 0\)"),
+        ([np.ma.masked_equal(np.eye(4), 1)], [np.eye(4)], "no masks"),
         ([np.eye(4)], [np.eye(5)], "its map's shape"),
         ([np.eye(4)], [np.arange(16).reshape(4, 4)], "must be boolean"),
     ],

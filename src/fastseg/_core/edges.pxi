@@ -35,6 +35,9 @@ cdef extern from "edges/canny.hpp" namespace "fastseg" nogil:
     void cpp_canny "fastseg::canny"(
         Context&, const ImageView&, double sigma, float low, float high, uint8_t* edges
     ) except +
+
+
+cdef extern from "edges/canny_threshold.hpp" namespace "fastseg" nogil:
     float cpp_canny_threshold "fastseg::canny_threshold"(
         Context&, const ImageView&, double sigma
     ) except +

@@ -98,8 +98,8 @@ def canny(
     low, high : float, optional
         Thresholds on the gradient's magnitude, in the image's values per pixel. A step of height
         ``h`` has a magnitude of about ``0.4 * h / sigma``. By default `high` is passed by a tenth
-        of the pixels that are not flat, and lies above the noise. If one is left out, `low` is
-        half of `high`. :func:`canny_thresholds` tells which are used.
+        of the pixels that are not flat, and is raised for noise and lowered for drawings. If one is
+        left out, `low` is half of `high`. :func:`canny_thresholds` tells which are used.
     use_quantiles : bool
         Whether `low` and `high` are instead the shares of the valid pixels that lie below them.
     channel_axis, spacing, mask, workers

@@ -30,7 +30,15 @@ _RAW, _LAB, _LUV = range(3)  # As the core numbers them.
 SAMPLE_SIZE = 4096
 _OUTLIER_SHARE = 0.001
 _BRIGHT_SHARE, _HOT_OVER_BRIGHT = 0.98, 6
+_LEAST_FILL_VALUE = 1e16  # Such as 1e20 or 3.4e38. Beside one, ordinary values would be lost.
 _MAX_REACH_OVER_SPREAD = 1e12  # Beyond it, squared differences leave the range of float32.
+
+
+def _fill_value_error(low: float, high: float, spread: float) -> ValueError:
+    return ValueError(
+        f"the values reach from {low:g} to {high:g}, too far for typical differences of "
+        f"{spread:g}. If the farthest stand for missing data, leave them out with mask="
+    )
 
 
 class _Reading(NamedTuple):
@@ -69,12 +77,7 @@ class LoadedImage:
     def require_no_fill_values(self, spread: float, workers: int) -> None:
         """Refuse values that dwarf ``spread``, the typical difference as loaded, unless it is 0."""
         if 0 < spread < 2.0**_SPAN_EXPONENT / _MAX_REACH_OVER_SPREAD:
-            low, high = finite_range(self.image, workers)
-            raise ValueError(
-                f"the values reach from {low:g} to {high:g}, too far for typical differences "
-                f"of {spread / self.unit:g}. If the farthest stand for missing data, leave them "
-                "out with mask="
-            )
+            raise _fill_value_error(*finite_range(self.image, workers), spread / self.unit)
 
     def values_at(self, indices: NDArray[np.int64]) -> NDArray[np.float32]:
         """The loaded values of the pixels with these flat indices, one row each."""
@@ -138,6 +141,13 @@ def load_values(image: CheckedImage, workers: int, beside: Array | None = None) 
         ends = (*finite_range(image, workers), *(end - removed for end in others))
         low, high = min(ends), max(ends)
         reach = max(abs(low), abs(high))
+    if reach > _LEAST_FILL_VALUE:
+        sample = image.pixels[
+            np.unravel_index(sample_indices(math.prod(image.shape), image.mask, 256), image.shape)
+        ]
+        ordinary = np.abs(sample[np.abs(sample) < reach / _LEAST_FILL_VALUE])
+        if np.count_nonzero(ordinary) > sample.size / 10:
+            raise _fill_value_error(low, high, float(ordinary.max()))
     offset = low if high - low < reach / 2 else 0.0
     exponent = math.frexp(high - low if offset else reach)[1]
     scale = math.ldexp(1.0, min(_SPAN_EXPONENT - exponent, 1023))

@@ -13,7 +13,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from fastseg import _core
 from fastseg._arguments import Progress, integer, listener, number
-from fastseg._arrays import as_array, as_binary, first_position
+from fastseg._arrays import as_array, as_binary, first_position, unmasked
 from fastseg._config import resolve_workers
 from fastseg._inputs import require_int32_pixels
 from fastseg.metrics.contingency import Truths, one_or_several
@@ -70,6 +70,10 @@ def _count_matches(
     """For each threshold: the people's pixels that match, all theirs, and the same of the map's."""
     name = f"strengths[{index}]"
     values = as_array(name, strength)
+    if any(unmasked(given) is not None for given in (strength, truths, *one_or_several(truths, 2))):
+        raise ValueError(
+            f"the protocol has no masks; fill the masked arrays of image {index} with 0"
+        )
     if values.ndim != 2:
         raise ValueError(f"{name} must be 2-D, not of shape {values.shape}. Pass a list of maps")
     require_int32_pixels(values.shape)
@@ -81,8 +85,9 @@ def _count_matches(
     if shapes := {person.shape for person in people} - {values.shape}:
         raise ValueError(f"{name} must have its map's shape, {values.shape}, not {shapes.pop()}")
 
+    rounded = thresholds.astype(values.dtype) if values.dtype.kind == "f" else thresholds
     levels = np.zeros(values.shape, np.uint16)
-    levels[values > 0] = np.searchsorted(thresholds, values[values > 0], "right")
+    levels[values > 0] = np.searchsorted(rounded, values[values > 0], "right")
     # Thresholds between which no value lies give the same pixels. Beyond the last, there are none.
     cuts = np.flatnonzero(np.bincount(levels.ravel())[1:]).astype(np.uint16) + np.uint16(1)
     counts, drawn = np.zeros((len(cuts) + 1, 3), np.int64), np.ascontiguousarray(people)
@@ -140,6 +145,7 @@ def boundary_benchmark(
     ----------
     strengths : 2-D arrays with values from 0 to 1, one for each image
     truths : for each image, a list of bool arrays, or one
+        They are not thinned, so their lines must be one pixel wide.
     thresholds : int, or rising values
         ``n`` means 1 / (n + 1) ... n / (n + 1).
     tolerance : float

@@ -103,6 +103,8 @@ def boundary_recall(
     regions, people = paired_labels(labels, truths, mask)
     if regions.ndim not in (2, 3):
         raise ValueError(f"labels must have 2 or 3 axes, not shape {regions.shape}")
+    if regions.max() < 0:
+        raise ValueError("labels has no valid pixel")
     lengths = as_spacing(spacing, regions.ndim)
     steps = tuple(length / min(lengths) for length in lengths)
     near = distance_to_outside(~find_boundaries(regions), steps, workers) <= tolerance
