@@ -36,6 +36,7 @@ def _opencv_canny(photo: np.ndarray) -> np.ndarray:
 
 
 _EDGES: dict[str, Method] = {
+    "hierarchy": lambda photo: fs.hierarchy(photo).boundaries,
     **{f"thinned gradient, sigma {sigma}": _thinned(sigma) for sigma in (1.4, 2.5)},
     "thinned gradient of CIELAB, sigma 2": _thinned(2, fs.pixel_features),
     "canny": fs.canny,
@@ -43,6 +44,8 @@ _EDGES: dict[str, Method] = {
     "OpenCV Canny": _opencv_canny,
 }
 _REGIONS: dict[str, Method] = {
+    "segment": fs.segment,
+    "normalized_cut, 12 regions": lambda photo: fs.normalized_cut(photo, 12),
     "mean_shift_segment": fs.mean_shift_segment,
     "slic, 20 regions": lambda photo: fs.slic(photo, 20),
     "kmeans, 5 on features": lambda photo: (
@@ -60,7 +63,7 @@ def _draw(curves: dict[str, fs.metrics.BoundaryScores]) -> None:
     axes, (recall, precision) = figure.subplots(), np.mgrid[0.01:1:100j, 0.01:1:100j]
     f_measures = 2 * recall * precision / (recall + precision)
     axes.clabel(axes.contour(recall, precision, f_measures, np.arange(2, 10) / 10, colors="0.85"))
-    markers = iter("oXP^vsD*")
+    markers = iter("oXP^vsD*<>")
     for name, scores in curves.items():
         found, style = scores.recall > 0, "-" if np.ptp(scores.recall) else next(markers)
         axes.plot(

@@ -25,6 +25,8 @@ _PEER_MEGAPIXELS = {
     "mean_shift/uint16": 0.5,
     "gaussian_mixture": 2,
     "grabcut": 2,
+    "hierarchy": 2,
+    "object_proposals": 0.5,
 }
 
 

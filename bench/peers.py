@@ -14,7 +14,7 @@ import skimage.filters
 import skimage.graph
 
 import fastseg as fs
-from bench import clustering_peers, path_peers
+from bench import clustering_peers, path_peers, region_peers
 from bench.peer import Peer
 from fastseg.benchmark import workloads
 from fastseg.benchmark.cases import CANNY_THRESHOLDS
@@ -147,6 +147,7 @@ _BARE_CUT = Peer("PyMaxflow, the cut alone", _pymaxflow_grid, _cuts_agree, _ener
 _PEERS = {
     **clustering_peers.PEERS,
     **path_peers.PEERS,
+    **region_peers.PEERS,
     "canny": [_OPENCV_CANNY],
     "canny/auto": [
         Peer(

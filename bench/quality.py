@@ -25,6 +25,7 @@ from bench import data
 from bench.bsds import score_bsds
 from bench.clustering_peers import fast_slic_labels
 from bench.peers import opencv_grabcut
+from bench.proposals import score_proposals
 
 _CUT_OPTIONS: tuple[dict[str, Any], ...] = (
     {},
@@ -159,6 +160,7 @@ if __name__ == "__main__":
         sys.exit("set FASTSEG_DATA to the folder of the public data; see docs/development.md")
     for score in (
         score_bsds,
+        score_proposals,
         score_graph_cut,
         score_grabcut,
         score_slic,

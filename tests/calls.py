@@ -54,6 +54,14 @@ CALLS = {
     "mean_shift_filter": lambda image, workers: fs.mean_shift_filter(image, 3, 16, workers=workers),
     "mean_shift_segment": lambda image, workers: fs.mean_shift_segment(image, 3, workers=workers),
     "region_graph": lambda image, workers: fs.region_graph(image, _seeds(image), workers=workers),
+    "affinity": lambda image, workers: fs.affinity(image, sigma_texture=None, workers=workers).data,
+    "normalized_cut": lambda image, workers: fs.normalized_cut(image, 5, workers=workers),
+    "spectral_embedding": lambda image, workers: fs.spectral_embedding(
+        fs.affinity(image[:90, :90]), 3, workers=workers
+    ),
+    "hierarchy": lambda image, workers: fs.hierarchy(image, workers=workers),
+    "segment": lambda image, workers: fs.segment(image, scale=2, workers=workers),
+    "object_proposals": lambda image, workers: fs.object_proposals(image, workers=workers),
     "graph_cut": lambda image, workers: fs.graph_cut(image, _seeds(image), workers=workers),
     "refine": lambda image, workers: fs.refine(image, image, class_axis=-1, workers=workers),
     "distance_field": lambda image, workers: fs.distance_field(

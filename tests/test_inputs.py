@@ -37,7 +37,16 @@ def test_results_pickle(photo, name):
 
 
 @pytest.mark.parametrize(
-    "name", ["mean_shift_filter", "graph_cut", "grid_max_flow", "expansion", "bp"]
+    "name",
+    [
+        "mean_shift_filter",
+        "graph_cut",
+        "grid_max_flow",
+        "expansion",
+        "bp",
+        "normalized_cut",
+        "hierarchy",
+    ],
 )
 def test_a_job_too_large_for_the_machine_is_refused(monkeypatch, photo, name):
     monkeypatch.setattr(fs._config, "physical_memory", lambda: 1e6)

@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "core/thread_pool.hpp"
+#include "labels/borders.hpp"
 
 namespace fastseg {
 namespace {
@@ -53,21 +54,11 @@ class RegionSums {
 std::vector<LabelPair> find_stretches(Grid grid, Box box, const std::int32_t* labels,
                                       Spacing faces) {
   std::vector<LabelPair> stretches;
-  const std::pair<Point, double> axes[] = {
-      {{0, 0, 1}, faces.column}, {{0, 1, 0}, faces.row}, {{1, 0, 0}, faces.plane}};
-  for (const auto& [step, face] : axes) {
-    const Box tails = box & grid.box().shifted(-step);
-    for_each_row(tails, [&, offset = grid.index(step), length = face](Point start) {
-      for (Index i = grid.index(start), end = i + tails.extent().column; i < end; ++i) {
-        if (labels[i] == labels[i + offset]) continue;
-        const auto [low, high] = std::minmax(labels[i], labels[i + offset]);
-        if (low < 0) continue;
-        if (stretches.empty() || stretches.back().first != low || stretches.back().second != high)
-          stretches.push_back({low, high, 0});
-        stretches.back().amount += length;
-      }
-    });
-  }
+  for_each_face(grid, box, labels, faces, [&](auto low, auto high, Point, Point, double size) {
+    if (stretches.empty() || stretches.back().first != low || stretches.back().second != high)
+      stretches.push_back({low, high, 0});
+    stretches.back().amount += size;
+  });
   return stretches;
 }
 

@@ -34,33 +34,46 @@ from fastseg.paths.path import NoPathError, Path
 from fastseg.paths.ridge_cost import ridge_cost
 from fastseg.paths.seam import Seam, seam
 from fastseg.paths.shortest_path import PathFinder, shortest_path
+from fastseg.regions.affinity import affinity
+from fastseg.regions.hierarchy import Hierarchy, hierarchy, segment
 from fastseg.regions.mean_shift_segment import mean_shift_segment
+from fastseg.regions.minimum_cut import MinimumCut, minimum_cut
+from fastseg.regions.normalized_cut import cut_value, normalized_cut
+from fastseg.regions.object_proposals import Proposals, object_proposals, objectness
+from fastseg.regions.spectral import ConvergenceError, SpectralEmbedding, spectral_embedding
 
 __version__ = _core.VERSION
 
 __all__ = [
     "Centerline",
     "Contour",
+    "ConvergenceError",
     "DistanceField",
     "Flow",
     "GaussianMixture",
     "Gradient",
     "GraphFlow",
     "GridFlow",
+    "Hierarchy",
     "Image",
     "InteractiveCut",
     "KMeans",
     "Labeling",
     "Livewire",
     "MeanShift",
+    "MinimumCut",
     "NoPathError",
     "Path",
     "PathFinder",
+    "Proposals",
     "RegionGraph",
     "Seam",
+    "SpectralEmbedding",
+    "affinity",
     "canny",
     "canny_thresholds",
     "centerline",
+    "cut_value",
     "distance_field",
     "edge_contours",
     "edge_cost",
@@ -70,6 +83,7 @@ __all__ = [
     "gradient",
     "graph_cut",
     "grid_max_flow",
+    "hierarchy",
     "hysteresis",
     "kmeans",
     "max_flow",
@@ -77,15 +91,21 @@ __all__ = [
     "mean_shift_filter",
     "mean_shift_segment",
     "minimize_energy",
+    "minimum_cut",
     "non_max_suppression",
+    "normalized_cut",
+    "object_proposals",
+    "objectness",
     "pixel_features",
     "refine",
     "region_graph",
     "ridge_cost",
     "seam",
+    "segment",
     "shortest_path",
     "show_config",
     "slic",
+    "spectral_embedding",
 ]
 
 if TYPE_CHECKING:

@@ -56,6 +56,21 @@ def as_binary(name: str, values: Array, mask: Mask | None) -> Mask:
     return inside
 
 
+def as_corners(name: str, boxes: Any) -> Array:
+    """(n, 2, ndim) first and last corners."""
+    array = np.atleast_2d(as_array(name, boxes)).astype(np.float64)
+    if array.ndim != 2 or array.shape[1] not in (4, 6):
+        raise ValueError(f"{name} must be (n, 4), or (n, 6) in a volume; not {array.shape}")
+    corners = array.reshape(len(array), 2, -1)
+    if not (
+        fits := (np.isfinite(corners).all(axis=1) & (corners[:, 0] <= corners[:, 1])).all(axis=1)
+    ).all():
+        raise ValueError(
+            f"{name} must be (top, left, bottom, right), but has {array[fits.argmin()].tolist()}"
+        )
+    return corners
+
+
 def unmasked(value: Any) -> Mask | None:
     """Where a NumPy masked array is valid; None if all of ``value`` is."""
     hidden = getattr(value, "mask", None) if isinstance(value, np.ndarray) else None

@@ -133,6 +133,30 @@ def link_edges(
     workers: int,
 ) -> tuple[bytearray, bytearray]: ...
 def canny_threshold(image: Pixels, sigma: float, workers: int) -> float: ...
+def label_basins(
+    shape: Sequence[int], spacing: Sequence[float], heights: _Floats, labels: _Int32s, workers: int
+) -> int: ...
+
+# pooling.pxi
+
+def sum_over_regions(
+    labels: _Int32s, cell: Sequence[int], values: _Floats, sums: _Floats
+) -> None: ...
+def count_over_regions(
+    labels: _Int32s, cell: Sequence[int], words: _Int32s, sums: _Floats
+) -> None: ...
+def sum_along_borders(
+    labels: _Int32s,
+    count: int,
+    edges: _Int32s,
+    faces: Sequence[float],
+    cell: Sequence[int],
+    values: _Floats,
+    sums: _Floats,
+) -> None: ...
+def draw_borders(
+    labels: _Int32s, count: int, edges: _Int32s, values: _Floats, out: _Floats, workers: int
+) -> None: ...
 
 # points.pxi
 
@@ -393,3 +417,81 @@ def contrast_weights(
 def histogram_bins(
     image: Pixels, lowest: _Floats, widths: _Floats, bins: NDArray[np.uint16], workers: int
 ) -> None: ...
+
+# spectral.pxi
+
+_WeightedGraph: TypeAlias = tuple[_Int32s, _Int32s, _Doubles, _Doubles]
+
+def group_nodes(graph: _WeightedGraph, groups: _Int32s, workers: int) -> int: ...
+def group_inseparable(graph: _WeightedGraph, bound: float, groups: _Int32s) -> int: ...
+def contract(
+    graph: _WeightedGraph,
+    groups: _Int32s,
+    starts: _Int32s,
+    neighbors: _Int32s,
+    weights: _Doubles,
+    volumes: _Doubles,
+    workers: int,
+) -> None: ...
+def apply_laplacian(
+    graph: _WeightedGraph, vectors: _Doubles, out: _Doubles, workers: int
+) -> None: ...
+def invert_laplacian(
+    levels: Sequence[tuple[_WeightedGraph, _Int32s | None]],
+    shift: float,
+    vectors: _Doubles,
+    out: _Doubles,
+    workers: int,
+) -> None: ...
+def improve_cut(
+    graph: _WeightedGraph, part_count: int, parts: _Int32s, at_border: _Bytes
+) -> float: ...
+
+class PixelWeights:
+    def __init__(
+        self,
+        shape: Sequence[int],
+        nodes: _Int32s,
+        features: _Floats,
+        contours: _Floats | None,
+        offsets: _Int64s,
+        gains: _Doubles,
+        floor: float,
+    ) -> None: ...
+    def count(self, counts: _Int32s, workers: int) -> None: ...
+    def fill(
+        self, starts: _Int32s, neighbors: _Int32s, weights: _Doubles, sums: _Doubles, workers: int
+    ) -> None: ...
+
+# hierarchy.pxi
+
+def describe_borders(regions: object, floors: _Floats, out: _Floats) -> None: ...
+def border_strengths(
+    regions: object, floors: _Floats, weights: _Floats | None, out: _Floats
+) -> None: ...
+def agglomerate(
+    regions: object, floors: _Floats, weights: _Floats | None, share: float, until: int
+) -> bytearray: ...
+def average_levels(
+    regions: object,
+    floors: _Floats,
+    weights: _Floats | None,
+    shares: Sequence[float],
+    levels: _Floats,
+    workers: int,
+) -> None: ...
+def meeting_levels(leaves: int, raw_merges: _Bytes, edges: _Int32s, levels: _Floats) -> None: ...
+def find_parents(leaves: int, raw_merges: _Bytes, parents: _Int32s) -> None: ...
+def gather_boxes(parents: _Int32s, boxes: _Int64s) -> None: ...
+
+# proposals.pxi
+
+def measure_boxes(
+    boxes: _Floats,
+    regions: _Floats,
+    weights: _Floats,
+    strengths: _Floats,
+    out: _Floats,
+    workers: int,
+) -> None: ...
+def suppress_overlaps(boxes: _Floats, overlap: float, most: int) -> bytearray: ...

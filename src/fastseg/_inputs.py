@@ -58,6 +58,9 @@ class CheckedImage(NamedTuple):
         """For handing on to another public function."""
         return Image(self.pixels, -1, self.spacing, self.mask, self.is_color)
 
+    def narrowed(self, valid: Mask) -> CheckedImage:
+        return self if valid.all() else self._replace(mask=both(self.mask, valid))
+
     def part(self, where: tuple[slice, ...]) -> CheckedImage:
         spacing = tuple(
             step * (span.step or 1) for step, span in zip(self.spacing, where, strict=True)

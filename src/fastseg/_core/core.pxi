@@ -101,6 +101,10 @@ cdef Grid as_grid(shape) except *:
     return Grid(shape[0], shape[1], shape[2])
 
 
+cdef Point as_point(place) except *:
+    return Point(place[0], place[1], place[2])
+
+
 cdef Spacing as_spacing(steps) except *:
     return Spacing(steps[0], steps[1], steps[2])
 

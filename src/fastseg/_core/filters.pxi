@@ -169,7 +169,7 @@ def sum_texture(
     cdef FilterBank bank = FilterBank(&stencils[0, 0], stencils.shape[1] == 27, faint)
     cdef ArrayView mask_view = view_of(mask)
     cdef Grid grid = as_grid(shape)
-    cdef Point extent = Point(cell[0], cell[1], cell[2])
+    cdef Point extent = as_point(cell)
     configure(context, workers)
     with nogil:
         cpp_sum_texture(context, bank, &smoothed[0], mask_view, grid, extent, &sums[0])

@@ -49,6 +49,12 @@ cdef extern from "labels/merge_regions.hpp" namespace "fastseg" nogil:
     ) except +
 
 
+cdef extern from "labels/watershed.hpp" namespace "fastseg" nogil:
+    int64_t cpp_label_basins "fastseg::label_basins"(
+        Context&, Grid, Spacing, const float* heights, int32_t* labels
+    ) except +
+
+
 def label_similar(
     shape,
     const float[:, ::1] values,
@@ -141,3 +147,14 @@ def merge_regions(
             context, sizes.shape[0], means.shape[1], &sizes[0], &means[0, 0],
             &edges[0, 0], edges.shape[0], rules, &numbers[0],
         )
+
+
+def label_basins(shape, spacing, const float[::1] heights, int32_t[::1] labels, int workers):
+    cdef Context context
+    cdef Grid grid = as_grid(shape)
+    cdef Spacing steps = as_spacing(spacing)
+    cdef int64_t count
+    configure(context, workers)
+    with nogil:
+        count = cpp_label_basins(context, grid, steps, &heights[0], &labels[0])
+    return count

@@ -35,9 +35,13 @@ def smooth_inside(
     return np.asarray(np.divide(sums, np.maximum(weights, 1e-30, out=weights), out=sums))
 
 
+def count_cells(shape: Shape, cell: Shape) -> Shape:
+    return tuple(-(-size // side) for size, side in zip(shape, cell, strict=True))
+
+
 def shrink(plane: Planes, factors: Shape) -> Planes:
-    """The sums over cells, which are smaller at the far sides."""
-    for axis, factor in enumerate(factors):
+    """The sums over cells of the last axes, which are smaller at the far sides."""
+    for axis, factor in enumerate(factors, -len(factors)):
         if factor > 1:
             slices = np.moveaxis(plane, axis, 0)
             sums = slices[::factor].copy("K")

@@ -55,3 +55,17 @@ def keep_anchored_pieces(
         edges = edges[~settled[edges].all(axis=1)]
     class_of[~settled] = -1
     return class_of[pieces]
+
+
+def keep_largest_pieces(classes: NDArray[np.int32], workers: int) -> NDArray[np.int32]:
+    """Dissolve all but each class's largest piece, if they have a neighbour. -1 is outside."""
+    mask = classes >= 0 if classes.min() < 0 else None
+    pieces = label_similar(classes[..., None].astype(np.float32), 0.0, mask, workers).reshape(-1)
+    if pieces.max() == (count := classes.max() + 1):
+        return classes
+    starts = np.append(0, np.flatnonzero(pieces[1:] != pieces[:-1]) + 1)
+    sizes = np.bincount(pieces[starts], np.diff(starts, append=pieces.size))
+    starts = starts[np.argsort(-sizes[pieces[starts]], kind="stable")]
+    anchors = starts[np.unique(classes.reshape(-1)[starts], return_index=True)[1]]
+    kept = keep_anchored_pieces(classes, anchors, np.ones(count, bool), mask, workers)
+    return np.where(kept < 0, classes, kept)

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from fastseg._arguments import number
-from fastseg._arrays import Array, as_array, as_binary, as_mask, both, unmasked
+from fastseg._arrays import as_array, as_binary, as_corners, as_mask, both, unmasked
 
 
 def _areas(found: ArrayLike, truth: ArrayLike, mask: ArrayLike | None) -> tuple[int, int]:
@@ -53,21 +53,6 @@ def dice(found: ArrayLike, truth: ArrayLike, *, mask: ArrayLike | None = None) -
     return 2 * common / total if total else 1.0
 
 
-def _as_corners(name: str, boxes: ArrayLike) -> Array:
-    """(n, 2, ndim) first and last corners."""
-    array = np.atleast_2d(as_array(name, boxes)).astype(np.float64)
-    if array.ndim != 2 or array.shape[1] not in (4, 6):
-        raise ValueError(f"{name} must be (n, 4), or (n, 6) in a volume; not {array.shape}")
-    corners = array.reshape(len(array), 2, -1)
-    if not (
-        fits := (np.isfinite(corners).all(axis=1) & (corners[:, 0] <= corners[:, 1])).all(axis=1)
-    ).all():
-        raise ValueError(
-            f"{name} must be (top, left, bottom, right), but has {array[fits.argmin()].tolist()}"
-        )
-    return corners
-
-
 def box_recall(boxes: ArrayLike, truths: ArrayLike, threshold: float = 0.7) -> float:
     """The share of the true boxes that some box overlaps by an IoU of at least ``threshold``.
 
@@ -84,11 +69,11 @@ def box_recall(boxes: ArrayLike, truths: ArrayLike, threshold: float = 0.7) -> f
     """
     threshold, wanted = (
         number("threshold", threshold, positive=True, maximum=1),
-        _as_corners("truths", truths),
+        as_corners("truths", truths),
     )
     if np.size(boxes) == 0:
         return 0.0
-    given = _as_corners("boxes", boxes)
+    given = as_corners("boxes", boxes)
     if given.shape[2] != wanted.shape[2]:
         raise ValueError("boxes and truths must have the same number of columns")
     areas, hits = np.prod(given[:, 1] - given[:, 0], axis=1), 0
