@@ -33,7 +33,7 @@ from fastseg.regions.border_weights import FEATURES, FLOORS
 from fastseg.regions.boundary_strength import with_eigenvectors
 from fastseg.regions.leaves import measure_leaves
 
-_PASSES, _RIDGE, _SCENES = 2, 1e-4, 80
+_PASSES, _RIDGE, _SCENES = 2, 1e-4, 200
 _REGIONS = (300, 150, 75, 38, 18, 9, 4)
 
 
@@ -56,7 +56,7 @@ def drawn_scene(rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
     """Ellipses on a plain ground, as under a microscope; and their regions."""
     side, count = (round(np.exp(rng.uniform(*np.log(ends)))) for ends in ((32, 500), (1, 80)))
     points, shapes = np.indices((side, side)).reshape(2, -1).T, np.zeros(side * side, int)
-    radius = max(4, side * rng.uniform(0.1, 0.3) / count**0.5)
+    radius = max(4, side * rng.uniform(0.05, 0.3) / count**0.5)
     for shape in range(count):
         stretch = (np.eye(2) + rng.normal(0, 0.2, (2, 2))) / radius
         shapes[np.hypot(*((points - rng.uniform(0, side, 2)) @ stretch).T) < 1] = shape + 1

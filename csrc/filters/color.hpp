@@ -33,13 +33,21 @@ inline Floats lab_curve(Floats t) {
   return t > 216.f / 24389 ? xr2 * mend : fma(t, splat(841.f / 108), splat(4.f / 29));
 }
 
+// To a 32nd of an 8-bit level. One picture in any dtype then gives the same bits, where rounding
+// would send a greedy algorithm another way.
+inline Floats snapped(Floats v) {
+  constexpr float kLevels = 255 * 32, kWhole = 0x1.8p23f;
+  return (fma(v, splat(kLevels), splat(kWhole)) - kWhole) * (1 / kLevels);
+}
+
 // Converts `count` pixels in place, in three rows that lie `stride` apart, and multiplies the last
 // two by `chroma`. Short loops let the processor overlap their long chains of products.
 template <ColorSpace Space>
 void convert_srgb(float* values, Index count, Index stride, float chroma) {
   float *first = values, *second = values + stride, *third = values + 2 * stride;
   for (float* row : {first, second, third})
-    for (Index i = 0; i < count; i += kLanes) store(row + i, linear_from_srgb(load(row + i)));
+    for (Index i = 0; i < count; i += kLanes)
+      store(row + i, linear_from_srgb(snapped(load(row + i))));
   for (Index i = 0; i < count; i += kLanes) {
     const Floats red = load(first + i), green = load(second + i), blue = load(third + i);
     // X, Y and Z over white's. Each row of the matrix sums to 1, so written as offsets from green,

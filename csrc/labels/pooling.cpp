@@ -1,5 +1,6 @@
 #include "labels/pooling.hpp"
 
+#include <algorithm>
 #include <numeric>
 #include <vector>
 
@@ -67,17 +68,21 @@ void for_each_run(Context& context, LabelMap regions, Point cell, auto visit) {
 
 void sum_over_regions(Context& context, LabelMap regions, Point cell, const float* values,
                       Index width, float* sums) {
+  std::vector<double> totals(regions.count * width);
   for_each_run(context, regions, cell, [&](Index label, Index index, float count) {
-    float* __restrict to = sums + label * width;
+    double* to = totals.data() + label * width;
     for (Index i = 0; i < width; ++i) to[i] += count * values[index * width + i];
   });
+  std::ranges::copy(totals, sums);
 }
 
 void count_over_regions(Context& context, LabelMap regions, Point cell, const std::int32_t* words,
                         Index width, float* sums) {
+  std::vector<std::int32_t> totals(regions.count * width);
   for_each_run(context, regions, cell, [&](Index label, Index index, float count) {
-    if (words[index] >= 0) sums[label * width + words[index]] += count;
+    if (words[index] >= 0) totals[label * width + words[index]] += std::int32_t(count);
   });
+  std::ranges::copy(totals, sums);
 }
 
 void sum_along_borders(Context& context, LabelMap regions, const std::int32_t* edges,
@@ -85,16 +90,18 @@ void sum_along_borders(Context& context, LabelMap regions, const std::int32_t* e
                        Index width, float* sums) {
   const EdgeIndex index(edges, edge_count, regions.count);
   const Cells cells(regions.grid, cell);
+  std::vector<double> totals(edge_count * width);
   const Tiling tiling = bands(regions.grid, 1 << 12);
   for (Index band = 0; band < tiling.size(); ++band, context.checkpoint()) {
     for_each_face(regions.grid, tiling[band], regions.labels, faces,
                   [&](Index low, Index high, Point p, Point step, double size) {
-                    float* to = sums + index.find(low, high) * width;
+                    double* to = totals.data() + index.find(low, high) * width;
                     const float *a = values + cells.of(p), *b = values + cells.of(p + step);
                     for (Index i = 0; i < width; ++i)
-                      to[i] += float(size) * std::max(a[i * cells.size], b[i * cells.size]);
+                      to[i] += size * std::max(a[i * cells.size], b[i * cells.size]);
                   });
   }
+  std::ranges::copy(totals, sums);
 }
 
 void draw_borders(Context& context, LabelMap regions, const std::int32_t* edges, Index edge_count,

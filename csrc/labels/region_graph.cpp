@@ -10,9 +10,9 @@ namespace fastseg {
 namespace {
 
 // Values are summed as differences from the region's first, which keeps the deviation precise.
-class RegionSums {
+class RegionTotals {
  public:
-  RegionSums(const RegionTable& table, Index channels)
+  RegionTotals(const RegionTable& table, Index channels)
       : table_(table), channels_(channels), origins_(table.count * channels) {}
 
   void add_run(Index region, Point start, Index count, const float* values, Index stride) {
@@ -69,7 +69,7 @@ void measure_regions(Context& context, const ImageView& image, const std::int32_
   const Grid grid = image.grid();
   const Index stride = round_up(grid.columns, kRowAlignment);
   std::vector<float> values(image.channels() * stride);
-  RegionSums sums(table, image.channels());
+  RegionTotals sums(table, image.channels());
   Pacer pacer(context);
   for_each_row(grid.box(), [&](Point start) {
     load_row(image, start, grid.columns, values.data(), stride, 0);

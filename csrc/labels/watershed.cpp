@@ -49,7 +49,7 @@ Index label_basins(Context& context, Grid grid, Spacing spacing, const float* he
   const std::vector<std::int32_t> numbers = std::move(sets).numbering();
   std::int32_t count = 0;
   std::vector<std::int32_t> basins;
-  for (Index i = 0; i < grid.size(); ++i) {
+  for (Index i = 0; i < grid.size(); ++i, pacer.advance()) {
     if (numbers[i] == std::ssize(basins)) basins.push_back(heights[i] < kInfinity ? count++ : -1);
     labels[i] = basins[numbers[i]];
   }

@@ -14,6 +14,8 @@ namespace {
 
 using Id = std::int32_t;
 
+constexpr float kLargestOverBridge = 2;
+
 void add_row(const float* from, Index width, float* __restrict to) {
   Index i = 0;
   for (; i + kLanes <= width; i += kLanes) store(to + i, load(to + i) + load(from + i));
@@ -54,10 +56,15 @@ class Round {
     std::nth_element(choices.begin(), last, choices.end());
     std::sort(choices.begin(), last);
     DisjointSets sets(sums.count);
+    std::vector<float> sizes(sums.sizes, sums.sizes + sums.count);
     for (auto choice = choices.begin(); choice != last; ++choice) {
       const Id edge = static_cast<Id>(*choice & 0xffffffff);
       const Id a = sets.find(sums.edges[2 * edge]), b = sets.find(sums.edges[2 * edge + 1]);
-      if (a == b) continue;
+      // Two regions must not meet over a speck, whose weak borders say nothing about them.
+      const float bridge =
+          std::min(sums.sizes[sums.edges[2 * edge]], sums.sizes[sums.edges[2 * edge + 1]]);
+      if (a == b || std::min(sizes[a], sizes[b]) > kLargestOverBridge * bridge) continue;
+      sizes[a] = sizes[b] = sizes[a] + sizes[b];
       const float strength = std::bit_cast<float>(static_cast<std::uint32_t>(*choice >> 32));
       const float level = std::max({strength, levels_[a], levels_[b]});
       levels_[sets.join(a, b)] = level;
@@ -118,7 +125,9 @@ std::vector<Merge> agglomerate(Context& context, const RegionSums& regions,
   std::vector<Merge> merges;
   for (Round round(regions); round.sums.edge_count > 0 && round.sums.count > until;) {
     context.checkpoint();
-    round = Round(round, round.merge_weakest(model, share, until, merges));
+    const std::vector<Id> groups = round.merge_weakest(model, share, until, merges);
+    context.checkpoint();
+    round = Round(round, groups);
   }
   return merges;
 }

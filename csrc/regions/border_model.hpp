@@ -22,7 +22,7 @@ struct RegionSums {
   const float* descriptors;
   const std::int64_t* widths;
   Index descriptor_count, histograms;
-  float length_power, area_power;  // In a volume, these turn areas and volumes into those.
+  float length_power, area_power;  // They make lengths and areas of areas and volumes.
 
   Index width() const {
     return round_up(std::accumulate(widths, widths + descriptor_count, Index{0}), 16);

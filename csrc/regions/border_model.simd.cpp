@@ -11,8 +11,8 @@
 FASTSEG_SIMD_BEGIN
 namespace {
 
-// A neighbour counts as no more times larger than a region is larger than this. Else a speck would
-// sooner join a small object than the wide ground that it is part of.
+// The larger area is capped at the smaller one's square over this. Else a speck would sooner join a
+// small object than the wide ground that it is part of.
 constexpr float kSpeckArea = 1e-3f;
 
 class BorderFeatures {

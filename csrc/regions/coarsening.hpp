@@ -7,7 +7,7 @@
 
 namespace fastseg {
 
-// Gathers nodes that are strongly tied into small, connected groups, numbered from 0. Returns their
+// Gathers nodes that are strongly tied into connected groups, numbered from 0. Returns their
 // count. At least half of the nodes that have an edge get company.
 Index group_nodes(Context& context, const WeightedGraph& graph, std::int32_t* groups);
 

@@ -78,3 +78,15 @@ def test_default_scales_follow_the_units(photo):
 def test_bad_options(options, error, message):
     with pytest.raises(error, match=message):
         fs.affinity(np.zeros((300, 300)), **options)
+
+
+def test_large_regions_keep_their_means():
+    labels = np.pad(np.ones((10, 10), int), ((1990, 0), (1990, 0)))
+    image = np.full(labels.shape, 77.7, np.float32)
+    options = {"sigma_intensity": 1, "sigma_contour": np.inf, "value_range": (0, 100)}
+    np.testing.assert_allclose(fs.affinity(image, labels=labels, **options)[0, 1], 20, rtol=1e-3)
+
+
+def test_default_scales_do_not_depend_on_the_orientation(step):
+    across, down = (fs.affinity(image, sigma_contour=np.inf) for image in (step, step.T))
+    np.testing.assert_allclose(across[7, 8], down[112, 128], rtol=1e-4)

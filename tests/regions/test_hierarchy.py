@@ -75,10 +75,20 @@ def test_outlines_keep_the_full_resolution_when_contrast_is_measured_on_cells():
     assert fs.metrics.iou(fs.segment(truth, scale=5) == 2, truth) > 0.998
 
 
-def test_any_dtype_gives_much_the_same_regions(photo):
-    expected = fs.segment(photo)
-    for image in (photo / 255, photo * np.uint16(16)):
-        assert fs.metrics.covering(fs.segment(image), expected) > 0.97
+def test_any_dtype_gives_the_same_regions(photo):
+    for picture in (photo, photo[..., 1]):
+        for image in (picture / 255, picture / np.float32(255), picture * np.uint16(16)):
+            np.testing.assert_array_equal(fs.segment(image), fs.segment(picture))
+
+
+def test_squares_do_not_meet_over_their_corners():
+    squares = np.arange(16).reshape(4, 4).repeat(50, 0).repeat(50, 1)
+    assert fs.metrics.covering(fs.segment((squares + squares // 4) % 2), squares) > 0.99
+
+
+def test_channels_of_a_constant_mean():
+    truth = disc((128, 128), 13)
+    assert fs.segment(np.dstack([truth, ~truth]), channel_axis=-1).max() == 2
 
 
 def test_what_lies_outside_the_mask_does_not_matter(photo):

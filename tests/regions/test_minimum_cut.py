@@ -32,3 +32,9 @@ def test_it_takes_off_a_speck_where_the_normalized_cut_does_not(photo):
     weights = fs.affinity(photo[:100, :100])
     assert fs.minimum_cut(weights).side.sum() < 5
     assert np.bincount(fs.normalized_cut(weights, 2))[1:].min() > 100
+
+
+def test_an_entry_on_one_side_within_the_tolerance():
+    weights = np.pad(np.ones((5, 5)), (1, 0))
+    weights[1, 0] = 1e-9
+    assert fs.minimum_cut(weights).side.tolist() == [True] + [False] * 5

@@ -79,3 +79,9 @@ def test_the_matrix_is_left_as_it_was():
 def test_bad_affinities(weights, message):
     with pytest.raises(ValueError, match=message):
         fs.spectral_embedding(weights, 1)
+
+
+def test_more_components_than_the_coarse_start_has_nodes():
+    chain = scipy.sparse.diags_array([np.ones(19)] * 2, offsets=[-1, 1])
+    values = fs.spectral_embedding(scipy.sparse.block_diag([chain] * 320), 321).values
+    np.testing.assert_allclose(values[-3:], [0, *[1 - np.cos(np.pi / 19)] * 2], atol=1e-6)

@@ -156,7 +156,7 @@ def load_values(image: CheckedImage, workers: int, beside: Array | None = None) 
 
 def _black_and_white(image: CheckedImage, low: float, high: float) -> tuple[float, float]:
     """The values that stand for black and white, unmoved by a few outliers."""
-    if low > 0.999 * high > 0:  # So far from 0 that the picture would be lost in float32.
+    if low > 0.99 * high > 0:  # So far from 0 that the picture would be lost in rounding.
         return low, high
     indices = sample_indices(math.prod(image.shape), image.mask)
     sample: Array = image.pixels[np.unravel_index(indices, image.shape)][:, :3].ravel()

@@ -32,7 +32,7 @@ from fastseg.regions.weighted_graph import SparseArray, WeightedGraph, or_one
 
 _RADIUS = 1.5
 _FLOOR = 0.01  # Else a speck with a sharp outline would cost nothing to cut off.
-_CONTOUR_SIGMA, _CHROMA, _TEXTURE_SCALE = 1.4, 2.5, 4.0
+_CONTOUR_SIGMA, _TEXTURE_SCALE = 1.4, 4.0
 # A default sigma, over the root of the mean square of its differences.
 _SPREADS = {"intensity": 2.0, "color": 1.0, "texture": 2.0, "contour": 0.7}
 _LEAST_SIGMA = 0.002  # Of the span of the values.
@@ -83,7 +83,8 @@ def _find_cues(image: CheckedImage, options: Options, workers: int) -> tuple[lis
     extra = 2 * FILTERS * (sigmas["texture"] != math.inf)
     require_memory(4 * math.prod(image.shape) * (3 * image.channels + 4 + extra))
     loaded = load_colors(image, options.color, options.value_range, workers)
-    look, cues = Appearance.of(loaded, options.value_range, workers), []
+    exact = sigmas["intensity"] is not None or sigmas["color"] is not None
+    look, cues = Appearance.of(loaded, options.value_range, workers, exact=exact), []
     for name, sigma in sigmas.items():
         if sigma == math.inf:
             continue
@@ -95,7 +96,7 @@ def _find_cues(image: CheckedImage, options: Options, workers: int) -> tuple[lis
         elif name != "contour":
             planes = look.planes[:1] if name == "intensity" else look.planes[1:]
         elif options.contours is None:
-            weighted = look.with_chroma(_CHROMA)
+            weighted = look.with_vivid_chroma()
             planes = slope(weighted, _CONTOUR_SIGMA, image.steps, image.mask, workers)[None]
         else:
             planes, span, unit = contours[None], float(contours.max()) or 1.0, 1.0
@@ -125,9 +126,12 @@ def _too_many_pairs() -> ValueError:
 
 def _sample_pairs(nodes: NDArray[np.int32], offsets: Array, mask: Any) -> tuple[Array, Array]:
     """The flat indices of some valid pixels, and of a valid neighbour of each."""
-    if not len(offsets):
+    if not len(offsets) or nodes.max() < 0:
         return np.empty(0, int), np.empty(0, int)
     first = sample_indices(nodes.size, mask, _SAMPLE_SIZE)
+    first = np.repeat(
+        first, min(len(offsets), 8 * _SAMPLE_SIZE // len(first)) if len(first) < _SAMPLE_SIZE else 1
+    )
     steps = offsets[np.arange(len(first)) % len(offsets)]
     points = np.stack(np.unravel_index(first, nodes.shape), axis=1) + steps
     second = np.ravel_multi_index(tuple(points.T), nodes.shape, "clip")
@@ -244,7 +248,8 @@ def affinity(
         In pixels; by default the radius.
     sigma_intensity, sigma_color : float, optional
         In the image's units: of lightness and of a and b, with CIELAB scaled so that L spans them
-        from black to white; or of the channels' mean and of their differences from it.
+        from black to white; or of the channels' mean and of their differences from it. A channel
+        that runs against the others is inverted first.
     sigma_texture : float, optional
         Of the mean responses, from 0 to 1, of the filters of :func:`pixel_features` within about 4
         pixels. Off by default.
@@ -252,7 +257,7 @@ def affinity(
         Of the strongest contour on the line between two pixels, ends included, or of the mean along
         a border.
     contours : array of the image's spatial shape, optional
-        Such as ``hierarchy(image).boundaries``. By default the gradient's magnitude, at sigma 1.4.
+        Such as ``hierarchy(image).boundaries``. By default, the gradient of brightness and colour.
     color, value_range, channel_axis, spacing, mask, workers
         See docs/conventions.md.
 

@@ -103,6 +103,11 @@ def find_parents(leaves: int, merges: Array) -> Numbers:
     return parents
 
 
+def merged_groups(leaves: int, merges: Array) -> Numbers:
+    """Each leaf's region after all of these merges."""
+    return group_leaves(find_parents(leaves, merges), leaves, len(merges))
+
+
 def group_leaves(parents: Numbers, leaves: int, merges: int) -> Numbers:
     """Each leaf's region after so many merges, from 0 in the order of their first leaves."""
     nodes = np.arange(leaves + merges, dtype=np.int32)

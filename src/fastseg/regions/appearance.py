@@ -16,7 +16,7 @@ from fastseg.filters.row_loader import LoadedImage, finite_range, sample_indices
 from fastseg.filters.statistics import quantile
 
 _CALM_SHARE, _QUIET_SLOPE, _MOST_SMOOTHING = 0.1, 0.8, 2.0
-_LEAST_CHROMA = 1.0
+_LEAST_CHROMA, _CHROMA_GAIN = 1.0, 2.5
 
 
 def slope(
@@ -47,6 +47,17 @@ def as_strengths(
     return strengths, image._replace(mask=given.mask)
 
 
+def _invert_opposed(channels: Planes, mask: Mask | None) -> None:
+    """Else the mean of channels such as two classes' probabilities would be flat."""
+    sample = channels.reshape(len(channels), -1)[:, sample_indices(channels[0].size, mask)]
+    if sample.size:
+        sample -= sample.mean(axis=1, keepdims=True)
+        strongest = sample[np.square(sample).sum(axis=1).argmax()]
+        agreement = (sample * strongest).sum(axis=1)
+        for index in np.flatnonzero(agreement < -agreement.max() / 4):
+            np.subtract(SPAN, channels[index], out=channels[index])
+
+
 class Appearance(NamedTuple):
     # Brightness, from about 0 to `SPAN`. Then a and b of CIELAB, or each channel's difference from
     # the brightness, or for grey nothing. 0 outside the mask.
@@ -57,14 +68,24 @@ class Appearance(NamedTuple):
 
     @classmethod
     def of(
-        cls, loaded: LoadedImage, value_range: tuple[float, float] | None, workers: int
+        cls,
+        loaded: LoadedImage,
+        value_range: tuple[float, float] | None,
+        workers: int,
+        *,
+        exact: bool = False,
     ) -> Appearance:
+        """Unless ``exact``, values are rounded, so that any dtype gives the same bits."""
         image = loaded.image
         has_own_brightness = loaded.is_converted or loaded.channels == 1
         planes = np.empty((loaded.channels + (not has_own_brightness), *image.shape), np.float32)
         channels = planes[-loaded.channels :]
         span = load_normalized(loaded, value_range, channels, workers)
+        if not (exact or loaded.is_converted):
+            np.rint(np.multiply(channels, 64, out=channels), out=channels)
+            channels /= 64
         if not has_own_brightness:
+            _invert_opposed(channels, image.mask)
             planes[0] = intensity_of(channels, loaded)
             channels -= planes[0]
         if image.mask is not None:
@@ -84,9 +105,9 @@ class Appearance(NamedTuple):
     def weights(self) -> Planes:
         return np.ones(self.shape, np.float32) if self.mask is None else self.mask.astype("f4")
 
-    def with_chroma(self, gain: float) -> Planes:
-        """The planes, with all but the brightness multiplied."""
-        weighted = self.planes * np.float32(gain)
+    def with_vivid_chroma(self) -> Planes:
+        """The planes, with a difference of colour weighted as people see it."""
+        weighted = self.planes * np.float32(_CHROMA_GAIN)
         weighted[0] = self.planes[0]
         return weighted
 

@@ -12,9 +12,8 @@ from fastseg.labels.pooling import Mosaic
 from fastseg.regions.agglomeration import (
     BorderModel,
     RegionSums,
-    find_parents,
-    group_leaves,
     meeting_levels,
+    merged_groups,
 )
 from fastseg.regions.local_contrast import LocalContrast
 from fastseg.regions.spectral import embed_roughly
@@ -53,15 +52,16 @@ def with_eigenvectors(leaves: RegionSums, model: BorderModel) -> RegionSums:
     That closes contours over the gaps that local contrast leaves.
     """
     count = len(leaves.sizes)
-    merges = leaves.merges(model, _SHARES[3], _SPECTRAL_REGIONS)
-    groups = group_leaves(find_parents(count, merges), count, len(merges))
+    isolated = count - int(np.count_nonzero(np.bincount(leaves.edges.reshape(-1))))
+    merges = leaves.merges(model, _SHARES[3], _SPECTRAL_REGIONS + isolated)
+    groups = merged_groups(count, merges)
     coarse, _ = leaves.grouped(groups)
     if not len(coarse.edges):
         return leaves
     strengths = coarse.strengths(model).astype(np.float64)
     affinities = coarse.borders[:, 0] * (np.exp(-strengths / _STRENGTH_SCALE) + _LEAST_AFFINITY)
     graph = WeightedGraph.of_edges(coarse.edges, affinities, coarse.sizes.astype(np.float64))
-    found = embed_roughly(graph, _EIGENVECTORS)
+    found = embed_roughly(graph, _EIGENVECTORS - 1)
     scales = np.sqrt(_UNIT_EIGENVALUE * graph.volumes.sum() / found.values)
     places = (found.vectors * scales).astype(np.float32)
     places -= np.median(places, axis=0)
@@ -74,7 +74,7 @@ def boundary_strengths(leaves: RegionSums, model: BorderModel, workers: int) -> 
     """From 0 to 1, for each edge. The first merges, which are seldom in doubt, are made once."""
     count = len(leaves.sizes)
     merges = leaves.merges(model, _FIRST_SHARE, max(_SPECTRAL_REGIONS, count // _LEAVES_PER_REGION))
-    regions, places = leaves.grouped(group_leaves(find_parents(count, merges), count, len(merges)))
+    regions, places = leaves.grouped(merged_groups(count, merges))
     shared = with_eigenvectors(regions, model).average_levels(model, _SHARES, workers)
     strengths = np.append(shared, np.float32(0))[places]
     strengths[places < 0] = meeting_levels(count, merges, leaves.edges[places < 0])

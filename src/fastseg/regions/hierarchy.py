@@ -30,6 +30,7 @@ from fastseg.regions.agglomeration import (
     find_parents,
     group_leaves,
     meeting_levels,
+    merged_groups,
 )
 from fastseg.regions.appearance import as_strengths
 from fastseg.regions.border_weights import border_model
@@ -100,7 +101,7 @@ def _joined_at_the_top(merges: Array, leaves: int) -> Array:
     """With further merges that make one tree of a forest."""
     if len(merges) >= leaves - 1:
         return merges
-    trees = group_leaves(find_parents(leaves, merges), leaves, len(merges))
+    trees = merged_groups(leaves, merges)
     firsts = np.unique(trees, return_index=True)[1]
     further = np.zeros(len(firsts) - 1, MERGE)
     further["leaves"][:, 1], further["level"] = firsts[:0:-1], 1

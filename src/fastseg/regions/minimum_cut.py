@@ -10,7 +10,7 @@ import numpy as np
 from fastseg import _core
 from fastseg._arrays import Mask
 from fastseg._config import resolve_workers
-from fastseg.regions.weighted_graph import Level, ancestors, as_graph, coarsen
+from fastseg.regions.weighted_graph import ancestors, as_graph, coarsen
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,16 +58,17 @@ def minimum_cut(affinity: Any, *, workers: int | None = None) -> MinimumCut:
     workers, graph = resolve_workers(workers), as_graph(affinity)
     if graph.nodes < 2:
         raise ValueError("affinity must have at least 2 nodes to be cut")
+    matrix = graph.sparse()
+    graph = as_graph(matrix / 2 + matrix.T / 2)  # The search needs exact symmetry.
     levels = coarsen(graph, workers)
     if (components := levels[-1].graph).nodes > 1:
         value, side = 0.0, ancestors(levels) == components.volumes.argmin()
     else:
-        value, levels = np.inf, []
+        value, holders = np.inf, ancestors(levels[:1])
         while graph.nodes > 1:
             degrees, groups = graph.degrees(), np.empty(graph.nodes, np.int32)
-            levels.append(Level(graph, groups))
             if degrees.min() < value:
-                value, depth, node = float(degrees.min()), len(levels), degrees.argmin()
+                value, side = float(degrees.min()), holders == degrees.argmin()
             graph = graph.contracted(groups, _core.group_inseparable(graph, value, groups), workers)
-        side = ancestors(levels[:depth]) == node
+            holders = groups[holders]
     return MinimumCut(value, ~side if 2 * np.count_nonzero(side) > len(side) else side)

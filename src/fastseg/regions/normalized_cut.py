@@ -19,7 +19,7 @@ from fastseg.regions.affinity import Options, image_graph
 from fastseg.regions.partition import partition, split_recursively
 from fastseg.regions.weighted_graph import as_graph, is_sparse
 
-_MAX_K_WAY = 1024
+_MAX_K_WAY = 256  # Its dense eigenproblem grows with the cube, and cannot be interrupted.
 
 
 def _numbered_in_order(parts: NDArray[np.int32]) -> NDArray[np.int32]:
@@ -56,11 +56,11 @@ def normalized_cut(
     Parameters
     ----------
     image : array or Image, or a SciPy sparse array
-        An image is cut by its default :func:`affinity`. A sparse array is an affinity itself.
+        An image is cut by its default :func:`affinity`. Only a sparse array is an affinity itself.
     n_segments : int, optional
         There are so many, unless the nodes or ``max_cut`` allow fewer. Optional with ``max_cut``.
     method : {"auto", "k-way", "recursive"}
-        All parts at once, up to 1024; or by halving the part with the cheapest cut, again and
+        All parts at once, up to 256; or by halving the part with the cheapest cut, again and
         again. ``"auto"`` is recursive if there is a ``max_cut``, or for more than 256 segments.
     max_cut : float, optional
         A part stays whole if halving it has a value above this. Try 0.0002 on pixels, and 0.02 on
@@ -91,7 +91,7 @@ def normalized_cut(
     count = math.inf if n_segments is None else integer("n_segments", n_segments, minimum=1)
     limit = math.inf if max_cut is None else number("max_cut", max_cut)
     if choice("method", method, ("auto", "k-way", "recursive")) == "auto":
-        method = "k-way" if max_cut is None and count <= 256 else "recursive"
+        method = "k-way" if max_cut is None and count <= _MAX_K_WAY else "recursive"
     if method == "k-way" and (max_cut is not None or count > _MAX_K_WAY):
         raise ValueError(f'max_cut, or more than {_MAX_K_WAY} segments, need method="recursive"')
     workers, nodes = resolve_workers(workers), None
@@ -101,10 +101,10 @@ def normalized_cut(
         graph, nodes = image_graph(checked, labels, options, workers)
         if graph.nodes == 0:
             return np.zeros(checked.shape, np.int32)
-    elif labels is None and mask is None:
+    elif all(option is None for option in (labels, mask, spacing, value_range)):
         graph = as_graph(image)
     else:
-        raise TypeError("labels= and mask= apply to an image, not to an affinity")
+        raise TypeError("labels, mask, spacing and value_range apply to an image, not an affinity")
 
     count = int(min(count, graph.nodes))
     if method == "k-way":

@@ -130,6 +130,8 @@ def object_proposals(
     if not isinstance(image, Hierarchy):
         checked = as_image(image, channel_axis, spacing, mask)
         image = _rough_hierarchy(checked, workers, color=color, value_range=value_range, rng=rng)
+    elif any(option is not None for option in (mask, spacing, value_range)):
+        raise TypeError("mask, spacing and value_range apply to an image; pass them to hierarchy()")
     if image.n_leaves == 0:
         return Proposals(np.empty((0, 2 * image.leaves.ndim), np.int64), np.empty(0))
     boxes, scores = search_boxes(Outlines.of(image, workers), workers)

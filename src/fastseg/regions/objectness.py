@@ -17,18 +17,18 @@ from fastseg.regions.weighted_graph import Doubles
 _REGIONS = 400
 # Of a logistic model, from bench/tune_proposals.py.
 WEIGHTS = {
-    "enclosed contour over the perimeter": 0.93,
-    "share of all contour": 5.59,
-    "contour that a larger box would add": 1.23,
-    "contour that a smaller box would lose": 1.02,
-    "fit to one region": 1.91,
-    "weakest side": -0.03,
-    "mean side": -0.64,
-    "size": -0.75,
-    "size squared": -0.12,
-    "elongation": 0.28,
-    "sides at the image's border": -0.48,
-    "bias": -7.47,
+    "enclosed contour over the perimeter": 0.95,
+    "share of all contour": 5.20,
+    "contour that a larger box would add": 1.21,
+    "contour that a smaller box would lose": 0.97,
+    "fit to one region": 2.51,
+    "weakest side": -0.31,
+    "mean side": -0.95,
+    "size": -0.74,
+    "size squared": -0.13,
+    "elongation": 0.25,
+    "sides at the image's border": -0.45,
+    "bias": -7.19,
 }
 
 
@@ -62,11 +62,14 @@ class Outlines(NamedTuple):
         shape, leaves = tree.leaves.shape, tree.n_leaves
         graph = region_graph(tree.leaves, tree.leaves, channel_axis=None, workers=workers)
         parents, boxes = tree.parents, np.empty((len(tree.parents), 2 * len(shape)), np.int64)
+        ranks = np.arange(len(parents))
+        if parents[-1] != ranks[-1] or not ((ranks < parents) & (parents <= ranks[-1]))[:-1].all():
+            raise ValueError("the hierarchy's parents are not a tree with its root last")
         boxes[:leaves] = graph.box
         _core.gather_boxes(parents, boxes)
         # These are the nodes of the cut into `_REGIONS`, and all above it.
         first = max(leaves, len(parents) - _REGIONS + 1)
-        nodes = np.flatnonzero((parents >= first) | (np.arange(len(parents)) == parents))
+        nodes = np.flatnonzero((parents >= first) | (ranks == parents))
         corners = boxes[nodes].reshape(len(nodes), 2, -1)
         strengths = np.where(parents[nodes] == nodes, 0, tree.levels[parents[nodes]])
         lifetimes = (strengths - tree.levels[nodes]).clip(0)

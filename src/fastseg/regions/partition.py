@@ -68,13 +68,17 @@ def _candidates(levels: list[Level], count: int, workers: int) -> Iterator[Numbe
     yield _by_pivots(vectors * np.sqrt(graph.volumes)[:, None])
 
 
+def _components(levels: list[Level], count: int) -> Numbers:
+    """The largest first. Beyond ``count``, they share the last part."""
+    ranks = np.argsort(np.argsort(-levels[-1].graph.volumes, kind="stable"))
+    return np.asarray(ranks.clip(max=count - 1).astype(np.int32)[ancestors(levels)])
+
+
 def partition(graph: WeightedGraph, count: int, workers: int) -> Partition:
     """Into ``count`` parts, none empty. With as many components, none of them is divided."""
     levels = coarsen(graph, workers)
-    components = levels[-1].graph
-    if count <= components.nodes:
-        ranks = np.argsort(np.argsort(-components.volumes, kind="stable"))
-        return Partition(0.0, ranks.clip(max=count - 1).astype(np.int32)[ancestors(levels)])
+    if count <= levels[-1].graph.nodes:
+        return Partition(0.0, _components(levels, count))
     least = min(graph.nodes, max(_COARSE_NODES, _NODES_PER_PART * count))
     depth = sum(level.graph.nodes >= least for level in levels) - 1
     coarse = levels[depth].graph
@@ -92,15 +96,17 @@ def partition(graph: WeightedGraph, count: int, workers: int) -> Partition:
 
 def split_recursively(graph: WeightedGraph, count: int, max_cut: float, workers: int) -> Numbers:
     """Halve the part with the cheapest cut, up to ``count`` parts and the limit on a cut."""
-    parts, ages = np.zeros(graph.nodes, np.int32), itertools.count()
+    parts, ages = _components(coarsen(graph, workers), count), itertools.count()
     splits: list[tuple[float, int, WeightedGraph, Numbers, Numbers]] = []
 
     def offer(piece: WeightedGraph, nodes: Numbers) -> None:
         if piece.nodes > 1 and (halves := partition(piece, 2, workers)).value <= max_cut:
             heapq.heappush(splits, (halves.value, next(ages), piece, nodes, halves.parts))
 
-    offer(graph, np.arange(graph.nodes, dtype=np.int32))
-    for newest in range(1, count):
+    if (components := int(parts.max()) + 1) < count:
+        for piece, nodes in graph.separated(parts):
+            offer(piece, nodes)
+    for newest in range(components, count):
         if not splits:
             break
         _, _, piece, nodes, sides = heapq.heappop(splits)

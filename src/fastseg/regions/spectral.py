@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import warnings
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
@@ -83,7 +84,7 @@ def _operator(kernel: Callable[..., None], *first: Any, workers: int) -> Callabl
 
 def _coarse_start(levels: list[Level], count: int) -> tuple[float, Doubles]:
     """A bound on the last eigenvalue, and the vectors of a small level, spread over the first."""
-    largest = max(_DENSE_NODES // 2, 6 * count)
+    largest = max(_DENSE_NODES // 2, 6 * count) + levels[-1].graph.nodes
     depth = next(i for i, level in enumerate(levels) if level.graph.nodes <= largest)
     coarse, roots = levels[depth].graph, np.sqrt(levels[0].graph.volumes)[:, None]
     # Noise stands in for the vectors that a level may be too small to give.
@@ -134,6 +135,7 @@ def _solve_iteratively(
         allowed = tol * math.sqrt(max(values[-1], _RESOLUTION))
         if np.linalg.norm(residuals, axis=0).max() <= allowed:
             return values.clip(0), vectors
+        warnings.filterwarnings("ignore", category=UserWarning, module=__name__)
         _, vectors = scipy.sparse.linalg.lobpcg(
             multiply,
             vectors,
@@ -184,19 +186,24 @@ def embed(
 
 
 def embed_roughly(graph: WeightedGraph, count: int) -> SpectralEmbedding:
-    """For a few hundred nodes: a few rounds of inverse iteration, with the constant vector kept.
+    """For a few hundred nodes: a few rounds of inverse iteration, without the components' vectors.
 
     A dense solver would wake the threads of BLAS, which then spin and slow the kernels that follow.
     """
+    import scipy.sparse.csgraph
     import scipy.sparse.linalg
 
+    parts, components = scipy.sparse.csgraph.connected_components(graph.sparse())
+    shares = graph.volumes / np.bincount(components, graph.volumes)[components]
+    means = scipy.sparse.csr_array((shares, (components, np.arange(graph.nodes))))
     volumes, degrees = graph.volumes[:, None], graph.degrees()
     shift = 1e-7 * degrees.sum() / volumes.sum()
     laplacian = scipy.sparse.diags_array(degrees + shift * graph.volumes) - graph.sparse()
     solve, roots = scipy.sparse.linalg.splu(laplacian.tocsc()).solve, np.sqrt(volumes)
-    vectors = np.random.default_rng(0).normal(size=(graph.nodes, min(count, graph.nodes)))
+    vectors = np.random.default_rng(0).normal(size=(graph.nodes, min(count, graph.nodes - parts)))
     for _ in range(_ROUGH_ROUNDS):
-        vectors = np.linalg.qr(roots * solve(volumes * vectors))[0] / roots
+        vectors = solve(volumes * (vectors - (means @ vectors)[components]))
+        vectors = np.linalg.qr(roots * (vectors - (means @ vectors)[components]))[0] / roots
     values, turn = np.linalg.eigh(vectors.T @ (laplacian @ vectors))
     return SpectralEmbedding(values.clip(shift), vectors @ turn)
 

@@ -16,7 +16,6 @@ from fastseg.filters.row_loader import sample_indices
 from fastseg.regions.appearance import Appearance
 
 WORDS = 32
-_CHROMA = 2.5
 _TEXTON_SCALES = (0.7, 1.4)
 _SAMPLE_SIZE = 2048
 
@@ -29,7 +28,7 @@ def _quantize(planes: Planes, mask: Mask | None, rng: Any, workers: int) -> NDAr
 
 
 def color_words(look: Appearance, rng: Any, workers: int) -> NDArray[np.int32]:
-    return _quantize(look.with_chroma(_CHROMA), look.mask, rng, workers)
+    return _quantize(look.with_vivid_chroma(), look.mask, rng, workers)
 
 
 def _derivatives(plane: Planes, gains: list[float], out: Planes) -> None:

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import itertools
+from collections.abc import Iterator
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
@@ -74,6 +76,16 @@ class WeightedGraph(NamedTuple):
         _core.contract(self, groups, starts, neighbors, weights, volumes, workers)
         return WeightedGraph(starts, neighbors[: starts[-1]], weights[: starts[-1]], volumes)
 
+    def separated(self, parts: Numbers) -> Iterator[tuple[WeightedGraph, Numbers]]:
+        """The graph and the nodes of each of some parts that no edge joins."""
+        order = np.argsort(parts, kind="stable").astype(np.int32)
+        matrix = self.sparse()[order][:, order] if parts.any() else self.sparse()
+        starts, neighbors = packed(matrix.indptr, np.int32), packed(matrix.indices, np.int32)
+        for first, last in itertools.pairwise([0, *np.cumsum(np.bincount(parts)).tolist()]):
+            entries, nodes = slice(starts[first], starts[last]), order[first:last]
+            rows = starts[first : last + 1] - starts[first], neighbors[entries] - first
+            yield WeightedGraph(*rows, matrix.data[entries], self.volumes[nodes]), nodes
+
 
 class Level(NamedTuple):
     graph: WeightedGraph
@@ -132,8 +144,8 @@ def as_graph(affinity: Any) -> WeightedGraph:
     with np.errstate(over="ignore", invalid="ignore"):
         volumes, least = matrix @ np.ones(matrix.shape[0]), matrix.data.min(initial=1)
         if not (least >= 0 and volumes.sum() < np.inf):
-            came = volumes.sum() if least >= 0 else least
-            raise ValueError(f"affinity must be finite and at least 0, but reaches {came}")
+            fault = f"sums to {volumes.sum()}" if least >= 0 else f"has {least}"
+            raise ValueError(f"affinity must be finite and at least 0, but {fault}")
     if (loops := matrix.diagonal()).any() or least == 0:
         matrix = matrix - scipy.sparse.diags_array(loops)  # This also drops the zeros.
     starts, neighbors = (packed(part, np.int32) for part in (matrix.indptr, matrix.indices))
