@@ -109,12 +109,13 @@ __all__ = [
 ]
 
 if TYPE_CHECKING:
+    from fastseg import draw as draw
     from fastseg import io as io
     from fastseg import metrics as metrics
 else:
 
     def __getattr__(name: str) -> ModuleType:
         """Import a subpackage on first use, so that ``import fastseg`` loads NumPy alone."""
-        if name in ("io", "metrics"):
+        if name in ("draw", "io", "metrics"):
             return importlib.import_module(f"fastseg.{name}")
         raise AttributeError(f"module 'fastseg' has no attribute {name!r}")

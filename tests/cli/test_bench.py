@@ -44,7 +44,7 @@ def test_filter(run):
     ("arguments", "message"),
     [
         (["--image", "[b]missing.png"], "[b]missing.png"),
-        (["--image", __file__], "not a JPEG or PNG"),
+        (["--image", __file__], "not a JPEG, PNG"),
         (["--size", "nan"], "megapixels"),
         (["--size", 0.01, "--filter", "nothing"], "canny"),
         (["--size", 0.01, "--workers", 0], "workers"),

@@ -15,6 +15,7 @@ Photo: TypeAlias = NDArray[np.uint8]  # (rows, columns, 3)
 
 _ASPECT = 1.5
 _LEAVES = 2500
+_SMALLEST_SIDE = 16
 
 
 def _pink_noise(shape: tuple[int, int], rng: np.random.Generator) -> NDArray[np.float32]:
@@ -51,12 +52,27 @@ def generate_scene(megapixels: float, rng: int = 0) -> Photo:
     return np.clip(scene.round(), 0, 255).astype(np.uint8)
 
 
+def still_life() -> Photo:
+    """A shaded, speckled flower before a muted scene, so that there is an object to find."""
+    ground, rng = generate_scene(0.24, rng=3), np.random.default_rng(0)
+    down, across = (axis - axis.mean() for axis in np.indices(ground.shape[:2]))
+    reach = np.hypot(down, across / 1.4) / (98 + 18 * np.cos(7 * np.arctan2(down, across / 1.4)))
+    petals = np.where(reach[..., None] < 0.3, (250, 205, 60), (235, 95, 50))
+    light = 1 - 0.25 * reach + 0.04 * _pink_noise(ground.shape[:2], rng)
+    cover = np.clip(80 * (1 - reach), 0, 1)[..., None]
+    picture = cover * petals * light[..., None] + (1 - cover) * (ground * (0.5, 0.7, 0.7) + 20)
+    return np.asarray(picture.clip(0, 255), np.uint8)
+
+
 def as_photo(image: fs.Image) -> Photo:
-    """Eight-bit RGB, which is what the workloads are defined on."""
-    pixels = image.pixels if image.channel_axis else np.stack([image.pixels] * 3, axis=-1)
-    if pixels.dtype == np.uint8:
-        return pixels
-    return np.asarray((pixels * (255 / max(int(pixels.max()), 1))).round(), np.uint8)
+    """Eight-bit RGB, which is what the workloads are defined on. Of a volume, the middle plane."""
+    picture = fs.draw.to_rgb(image)
+    return picture if picture.ndim == 3 else picture[len(picture) // 2]
+
+
+def require_size(photo: Photo) -> None:
+    if min(photo.shape[:2]) < _SMALLEST_SIDE:
+        raise ValueError(f"the picture needs at least {_SMALLEST_SIDE} pixels each way to be timed")
 
 
 def resized(photo: Photo, megapixels: float) -> Photo:

@@ -2,16 +2,14 @@
 
 from __future__ import annotations
 
-import json
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
-from rich.console import Console
-from rich.progress import Progress
-from rich.table import Column, Table
 
 import fastseg as fs
+from fastseg.cli.messages import say_json
+from fastseg.cli.options import AsJson, Workers, threads
 
 if TYPE_CHECKING:
     from fastseg.benchmark.scene import Photo
@@ -19,12 +17,11 @@ if TYPE_CHECKING:
 # What graph cuts are classically said to manage, in megapixels a second.
 _CLASSIC_RATE = 1.0
 _SECONDS_PER_CASE = 0.3
-_SMALLEST_SIDE = 16
 _SIZES = (0.001, 100)
 
 
 def _photos(image: Path | None, sizes: list[float]) -> list[Photo]:
-    from fastseg.benchmark.scene import as_photo, generate_scene, resized
+    from fastseg.benchmark.scene import as_photo, generate_scene, require_size, resized
 
     if not all(_SIZES[0] <= size <= _SIZES[1] for size in sizes):
         raise ValueError("--size is in megapixels, from {} to {}".format(*_SIZES))
@@ -32,12 +29,15 @@ def _photos(image: Path | None, sizes: list[float]) -> list[Photo]:
         return [generate_scene(size) for size in sizes or [1.0]]
     photo = as_photo(fs.io.read_image(image))
     photos = [resized(photo, size) for size in sizes] or [photo]
-    if any(min(each.shape[:2]) < _SMALLEST_SIDE for each in photos):
-        raise ValueError(f"the picture needs at least {_SMALLEST_SIDE} pixels each way to be timed")
+    for each in photos:
+        require_size(each)
     return photos
 
 
 def _measure(photos: list[Photo], words: list[str], workers: int) -> list[dict[str, Any]]:
+    from rich.console import Console
+    from rich.progress import Progress
+
     from fastseg.benchmark.cases import CASES, select
     from fastseg.benchmark.timing import time_in_turns
 
@@ -70,6 +70,9 @@ def _measure(photos: list[Photo], words: list[str], workers: int) -> list[dict[s
 
 
 def _print_table(rows: list[dict[str, Any]]) -> None:
+    from rich.console import Console
+    from rich.table import Column, Table
+
     figures = (Column(title, justify="right") for title in ("MP", "ms", "MP/s", "x classic"))
     table = Table(Column("algorithm", no_wrap=True), *figures, box=None, pad_edge=False)
     for row in rows:
@@ -88,7 +91,7 @@ def _print_table(rows: list[dict[str, Any]]) -> None:
 
 def bench(
     image: Annotated[
-        Path | None, typer.Option(help="A JPEG or PNG file to time on, not a generated scene.")
+        Path | None, typer.Option(help="An image file to time on, not a generated scene.")
     ] = None,
     size: Annotated[
         list[float] | None,
@@ -100,22 +103,15 @@ def bench(
             "--filter", "-k", help="Only algorithms whose names contain this; may be repeated."
         ),
     ] = None,
-    workers: Annotated[
-        int | None, typer.Option(help="Threads. By default, one for each processor.")
-    ] = None,
-    as_json: Annotated[bool, typer.Option("--json", help="Print a JSON list.")] = False,
+    workers: Workers = None,
+    as_json: AsJson = False,
 ) -> None:
     """Time each algorithm, in megapixels a second.
 
     Example: fastseg bench --image photo.jpg --size 0.5 --size 2 --filter max_flow
     """
-    try:
-        threads = int(fs.get_config()["threads"]) if workers is None else workers
-        rows = _measure(_photos(image, size or []), words or [], threads)
-    except (OSError, ValueError, MemoryError) as error:
-        typer.echo(f"fastseg bench: {str(error) or 'out of memory'}", err=True)
-        raise typer.Exit(2) from None
+    rows = _measure(_photos(image, size or []), words or [], threads(workers))
     if as_json:
-        typer.echo(json.dumps(rows, indent=2))
+        say_json(rows)
     else:
         _print_table(rows)

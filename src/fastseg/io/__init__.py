@@ -1,5 +1,15 @@
-"""Image files."""
+"""Image files. The libraries decode and encode; this only maps their answers."""
 
-from fastseg.io.read import read_image
+from fastseg.io.decoded import MAX_PIXELS, ImageFile
+from fastseg.io.read import read_image, read_labels, read_seeds
+from fastseg.io.write import write_image, write_labels
 
-__all__ = ["read_image"]
+__all__ = [
+    "MAX_PIXELS",
+    "ImageFile",
+    "read_image",
+    "read_labels",
+    "read_seeds",
+    "write_image",
+    "write_labels",
+]

@@ -1,65 +1,153 @@
-"""Reading an image file. The libraries decode; this only maps their answer."""
+"""Reading images, labels and seeds."""
 
 from __future__ import annotations
 
+import functools
 import os
-from collections.abc import Callable
-from io import BytesIO
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
+from typing import TypeAlias
 
-import imagecodecs
 import numpy as np
-import PIL.Image
-from PIL.ExifTags import Base
+from numpy.typing import NDArray
 
-from fastseg._arrays import Array
-from fastseg._image import Image
+from fastseg._arguments import number
+from fastseg._arrays import Array, Mask, Shape, as_array, both
+from fastseg._inputs import ChannelAxis, as_image, as_labels
+from fastseg.io import pictures
+from fastseg.io.decoded import MAX_PIXELS, Decoded, ImageFile, check_size
+from fastseg.io.formats import NIFTI, split_name
 
-# What each EXIF orientation asks of the stored pixels.
-_UPRIGHT: dict[int, Callable[[Array], Array]] = {
-    2: lambda pixels: pixels[:, ::-1],
-    3: lambda pixels: pixels[::-1, ::-1],
-    4: lambda pixels: pixels[::-1],
-    5: lambda pixels: pixels.swapaxes(0, 1),
-    6: lambda pixels: np.rot90(pixels, -1),
-    7: lambda pixels: pixels[::-1, ::-1].swapaxes(0, 1),
-    8: np.rot90,
-}
+FilePath: TypeAlias = str | os.PathLike[str]
+
+_TIFF_STARTS = (b"II*\0", b"MM\0*", b"II+\0", b"MM\0+")
 
 
-def _decode(data: bytes) -> Array:
-    with PIL.Image.open(BytesIO(data), formats=("JPEG", "PNG")) as file:
-        if file.format == "PNG":
-            pixels = np.asarray(imagecodecs.png_decode(data))  # Pillow narrows 16-bit colour.
+@contextmanager
+def _decoded(path: FilePath, max_pixels: float) -> Iterator[Decoded]:
+    """Any fault of the content, here or in the block, becomes a ValueError that names the file."""
+    check = functools.partial(check_size, number("max_pixels", max_pixels))
+    with (path := Path(path)).open("rb") as file:
+        start = file.read(8)
+    try:
+        if start.startswith(tuple(pictures.PLUGINS)):
+            yield pictures.decode(path, check)
+        elif start.startswith(_TIFF_STARTS):
+            from fastseg.io import tiff
+
+            yield tiff.decode(path, check)
+        elif start.startswith(np.lib.format.MAGIC_PREFIX):
+            mapped = np.load(path, mmap_mode="r")
+            check(mapped.shape[: -1 if mapped.shape[-1] <= 4 else None], mapped.itemsize)
+            yield Decoded(np.array(mapped), None)
+        elif split_name(path)[1] in NIFTI:
+            from fastseg.io import nifti
+
+            yield nifti.decode(path, check)
         else:
-            pixels = np.array(file if file.mode in ("L", "RGB") else file.convert("RGB"))
-        turn = _UPRIGHT.get(file.getexif().get(Base.Orientation, 1))
-    return turn(pixels) if turn else pixels
+            raise ValueError("it is not a JPEG, PNG, WebP, BMP, TIFF, .npy or NIfTI file")
+    except (ImportError, MemoryError):
+        raise
+    except Exception as error:  # Each decoder has errors of its own.
+        raise ValueError(f"cannot read {str(path)!r}: {error}") from error
 
 
-def read_image(path: str | os.PathLike[str]) -> Image:
-    """Read a JPEG or PNG file as an :class:`~fastseg.Image`, which any function takes.
+def _guess_channel_axis(shape: Shape) -> int | None:
+    if len(shape) < 3 or shape[-1] in (1, 3, 4):
+        return -1 if len(shape) > 2 else None
+    if len(shape) > 3 or shape[0] in (3, 4) or 8 * shape[2] <= min(*shape[:2], 256):
+        raise ValueError(
+            f"its shape {shape} leaves its axes open. Pass channel_axis=None if it is a volume, or "
+            "name the axis of its channels, as in channel_axis=0"
+        )
+    return None
 
-    The bit depth is kept and the EXIF orientation applied. Palettes and CMYK become RGB. Fully
-    transparent pixels are left out by the mask.
+
+def _visible(decoded: Decoded) -> Mask | None:
+    return both(decoded.valid, None if decoded.alpha is None else decoded.alpha > 0)
+
+
+def read_image(
+    path: FilePath, *, channel_axis: ChannelAxis = "auto", max_pixels: float = MAX_PIXELS
+) -> ImageFile:
+    """Read a JPEG, PNG, WebP, BMP, TIFF, .npy or NIfTI file as an image that any function takes.
+
+    The bit depth is kept and the EXIF orientation applied. Palettes and CMYK become RGB. Pixels
+    that are fully transparent, marked as no-data or not finite are left out by the mask.
+
+    Parameters
+    ----------
+    path : str or path
+    channel_axis : int, None or "auto"
+        For a .npy file, which does not name its axes. Other formats ignore it.
+    max_pixels : int
+        A larger image is refused before it is decoded.
 
     Raises
     ------
     OSError
         If the file cannot be opened.
     ValueError
-        If it is not a whole JPEG or PNG image, or is above Pillow's limit on pixels.
+        If it is not a whole image. The message names the file.
     """
-    data = Path(path).read_bytes()
-    try:
-        pixels = _decode(data)
-    except PIL.UnidentifiedImageError:
-        raise ValueError(f"{os.fspath(path)!r} is not a JPEG or PNG image") from None
-    except (OSError, imagecodecs.PngError, PIL.Image.DecompressionBombError) as error:
-        raise ValueError(f"cannot decode {os.fspath(path)!r}: {error}") from error
-    mask = None
-    if pixels.ndim == 3 and pixels.shape[-1] in (2, 4):
-        visible = pixels[..., -1] > 0
-        mask = None if visible.all() else visible
-        pixels = pixels[..., 0] if pixels.shape[-1] == 2 else pixels[..., :3]
-    return Image(np.ascontiguousarray(pixels), -1 if pixels.ndim == 3 else None, mask=mask)
+    with _decoded(path, max_pixels) as decoded:
+        pixels = decoded.pixels if decoded.palette is None else decoded.palette[decoded.pixels]
+        if decoded.has_channels is not None:
+            channel_axis = -1 if decoded.has_channels or decoded.palette is not None else None
+        elif channel_axis == "auto":
+            channel_axis = _guess_channel_axis(pixels.shape)
+        checked, mask = as_image(pixels, channel_axis, None, None, "it"), _visible(decoded)
+    if pixels.dtype.kind == "f":
+        mask = both(mask, np.asarray(np.isfinite(checked.pixels).all(axis=-1)))
+    return ImageFile(
+        np.ascontiguousarray(pixels),
+        channel_axis,
+        decoded.spacing,
+        None if mask is None or mask.all() else np.ascontiguousarray(mask),
+        decoded.is_color,
+        decoded.placement,
+    )
+
+
+def _as_numbers(decoded: Decoded, values: Array) -> NDArray[np.int32]:
+    values, visible = as_array("it", values), _visible(decoded)
+    values = values if visible is None else np.where(visible, values, 0)
+    return as_labels("its labels", values, values.shape, missing=0)
+
+
+def read_labels(path: FilePath, *, max_pixels: float = MAX_PIXELS) -> NDArray[np.int32]:
+    """Read a map of labels: grey values or palette indices as they are, and 0 where transparent.
+
+    The colours of an RGB file are numbered as by :func:`read_seeds`, which also raises alike.
+    """
+    from fastseg.io import strokes
+
+    with _decoded(path, max_pixels) as decoded:
+        if (values := strokes.single_channel(decoded)) is not None:
+            return _as_numbers(decoded, values)
+        return strokes.number_colors(decoded, are_strokes=False)
+
+
+def read_seeds(path: FilePath, *, max_pixels: float = MAX_PIXELS) -> NDArray[np.int32]:
+    """Read strokes for :func:`~fastseg.graph_cut` or :func:`~fastseg.grabcut`, with 0 for unknown.
+
+    Grey values or palette indices on a ground of 0 are kept. Otherwise the ground is what is
+    transparent, or else the commonest colour, and the strokes' colours are numbered from 1 in the
+    order red, yellow, green, blue, magenta, and then from white to black. The faint half of a soft
+    brush's edge is left unknown.
+
+    Raises
+    ------
+    OSError
+        If the file cannot be opened.
+    ValueError
+        If it is not a whole image, or has no plain ground, as when strokes lie on a photograph.
+    """
+    from fastseg.io import strokes
+
+    with _decoded(path, max_pixels) as decoded:
+        values = strokes.single_channel(decoded)
+        if values is not None and strokes.holds_numbers(decoded, values):
+            return _as_numbers(decoded, values)
+        return strokes.number_colors(decoded, are_strokes=True)

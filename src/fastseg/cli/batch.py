@@ -1,0 +1,192 @@
+"""Running one task on many files."""
+
+from __future__ import annotations
+
+import time
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any, NamedTuple, TypeVar
+
+import typer
+
+import fastseg as fs
+from fastseg._arrays import Array
+from fastseg._inputs import ChannelAxis
+from fastseg.cli import messages
+from fastseg.cli.files import Companions, Source, distinct_stems, find_sources
+from fastseg.cli.journal import Journal, fingerprint
+from fastseg.cli.tables import TABLES, Table, write_table
+from fastseg.io import formats
+from fastseg.io.write import require_free
+
+_Item = TypeVar("_Item")
+Report = dict[str, Any]
+
+
+class Job(NamedTuple):
+    image: fs.io.ImageFile
+    companion: Path | None
+    suffix: str  # Of the output.
+    workers: int
+    max_pixels: int
+
+
+class Outcome(NamedTuple):
+    result: Array | Table  # Booleans and RGBA are written as pictures, and other arrays as labels.
+    draw: Callable[[], Array]
+    facts: Report
+
+
+class Task(NamedTuple):
+    run: Callable[[Job], Outcome]
+    suffixes: Sequence[str] = formats.LABELS  # The first is the default, if it is a table's.
+    companions: Companions | None = None
+
+
+def in_parallel(function: Callable[[_Item], Any], items: list[_Item], jobs: int) -> Iterator[Any]:
+    """In order. One job runs on this thread, where Ctrl-C reaches it."""
+    if jobs == 1:
+        yield from map(function, items)
+        return
+    with ThreadPoolExecutor(jobs) as pool:
+        yield from pool.map(function, items)
+
+
+def attempt(source: Source, action: Callable[[], Report]) -> Report:
+    """A mistake becomes a report that names the file."""
+    try:
+        return {"input": str(source.path), **action()}
+    except messages.MISTAKES as error:
+        text = messages.explain(error)
+        named = text if str(source.path) in text else f"{source.path}: {text}"
+        return {"input": str(source.path), "status": "failed", "error": named}
+
+
+def collect(verb: str, reports: Iterator[Report], total: int) -> Iterator[Report]:
+    for report in messages.with_progress(reports, total):
+        if "error" in report:
+            messages.say(f"fastseg {verb}: {report['error']}", err=True)
+        yield report
+
+
+def _like_input(source: Source) -> str:
+    """The format that keeps what the input knows of its place."""
+    suffix = formats.split_name(source.path)[1]
+    if suffix in formats.PICTURES:
+        return ".png"
+    return ".nii.gz" if suffix in formats.NIFTI else suffix if suffix == ".npy" else ".tif"
+
+
+@dataclass
+class Batch:
+    verb: str
+    task: Task
+    recipe: object  # All that decides the results, besides the files.
+    output: Path
+    suffix: str | None
+    overlay: bool
+    overwrite: bool
+    channel_axis: ChannelAxis
+    spacing: tuple[float, ...] | None
+    max_pixels: int
+    workers: int
+    journal: Journal | None = None
+
+    def run(self, inputs: list[Path], jobs: int | None, *, as_json: bool) -> None:
+        targets = self._plan(inputs)
+        jobs = min(jobs or self.workers, len(targets))
+        self.workers = max(1, self.workers // jobs)
+        done = in_parallel(self._attempt, targets, jobs)
+        reports = list(collect(self.verb, done, len(targets)))
+        counts = Counter(report["status"] for report in reports)
+        if as_json:
+            messages.say_json(reports)
+        elif len(reports) > 1 or not counts["failed"]:
+            summary = ", ".join(f"{n} {status}" for status, n in sorted(counts.items()) if n)
+            messages.say(f"{summary}: {self.output}")
+        raise typer.Exit(1 if counts["failed"] else 0)
+
+    def _endings(self, source: Source) -> list[str]:
+        """Of the result, and of an overlay."""
+        natural, first = _like_input(source), self.task.suffixes[0]
+        is_natural = first not in TABLES and natural in self.task.suffixes
+        overlay = ".overlay.png" if ".png" in (natural, self.suffix) else ".overlay.tif"
+        return [self.suffix or (natural if is_natural else first), overlay]
+
+    def _plan(self, inputs: list[Path]) -> list[tuple[Source, list[Path]]]:
+        sources, (stem, suffix) = find_sources(inputs, self.output), formats.split_name(self.output)
+        is_file = suffix in (*formats.IMAGES, *TABLES) and not self.output.is_dir()
+        if is_file and (len(sources) > 1 or inputs[0].is_dir()):
+            raise ValueError(f"{self.output} names a file; for several inputs, -o takes a folder")
+        if is_file and self.suffix not in (None, suffix):
+            raise ValueError(f"--format is {self.suffix}, but -o ends in {suffix}")
+        self.suffix = suffix if is_file else self.suffix
+        if self.suffix not in (None, *self.task.suffixes):
+            allowed = ", ".join(self.task.suffixes)
+            raise ValueError(f"the result cannot be written as {self.suffix}; use one of {allowed}")
+        if is_file:
+            overlay = self.output.with_name(stem + self._endings(sources[0])[1])
+            targets = [(sources[0], [self.output, overlay])]
+        else:
+            self.journal = Journal(self.output)
+            targets = [
+                (source, [self.output / f"{stem}{end}" for end in self._endings(source)])
+                for source, stem in zip(
+                    sources, distinct_stems(sources, self._endings), strict=True
+                )
+            ]
+        targets = [(source, paths[: 1 + self.overlay]) for source, paths in targets]
+        self._refuse_to_replace_inputs(targets)
+        return targets
+
+    def _refuse_to_replace_inputs(self, targets: list[tuple[Source, list[Path]]]) -> None:
+        def identity(path: Path) -> tuple[int, int]:
+            return (stat := path.stat()).st_dev, stat.st_ino
+
+        inputs = [source.path for source, _ in targets]
+        inputs += self.task.companions.paths if self.task.companions else []
+        taken = {identity(path) for path in inputs if path.exists()}
+        for path in (path for _, paths in targets for path in paths):
+            if path.exists() and identity(path) in taken:
+                raise ValueError(f"{path} is an input, and would be replaced; write elsewhere")
+
+    def _attempt(self, target: tuple[Source, list[Path]]) -> Report:
+        return attempt(target[0], lambda: self._process(*target))
+
+    def _process(self, source: Source, paths: list[Path]) -> Report:
+        report = dict(zip(("output", "overlay"), map(str, paths), strict=False))
+        companion = self.task.companions.of(source) if self.task.companions else None
+        job = fingerprint(self.recipe, [source.path, *filter(None, [companion])])
+        journal, started = self.journal, time.perf_counter()
+        wanted = [p for p in paths if self.overwrite or not (journal and journal.has(p, job))]
+        if not wanted:
+            return {**report, "status": "skipped"}
+        for path in () if self.overwrite else wanted:
+            require_free(path)
+        image = fs.io.read_image(
+            source.path, channel_axis=self.channel_axis, max_pixels=self.max_pixels
+        )
+        image = replace(image, spacing=self.spacing or image.spacing)
+        suffix = formats.split_name(paths[0])[1]
+        outcome = self.task.run(Job(image, companion, suffix, self.workers, self.max_pixels))
+        for path in wanted:
+            self._write(path, outcome.result if path == paths[0] else outcome.draw(), image, job)
+        seconds = round(time.perf_counter() - started, 4)
+        return {**report, "status": "written", "seconds": seconds, **outcome.facts}
+
+    def _write(self, path: Path, result: Array | Table, image: fs.Image, job: str) -> None:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        # In this order, a run that is killed neither vouches for an old file nor disowns a new one.
+        if (is_new := not path.exists()) and self.journal:
+            self.journal.add(path, job)
+        if isinstance(result, dict):
+            write_table(path, result, overwrite=self.overwrite)
+        elif result.dtype.kind == "i":
+            fs.io.write_labels(path, result, like=image, overwrite=self.overwrite)
+        else:
+            fs.io.write_image(path, result, like=image, overwrite=self.overwrite)
+        if not is_new and self.journal:
+            self.journal.add(path, job)

@@ -1,0 +1,103 @@
+"""Which files a command reads, and what it calls those that it writes."""
+
+from __future__ import annotations
+
+import os
+import unicodedata
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from fastseg.io import formats
+
+
+class Source(NamedTuple):
+    path: Path
+    name: Path  # Within the folder that was given, or else the file's own.
+
+
+def _walk(folder: Path, suffixes: Sequence[str], skipped: Path | None) -> Iterator[Path]:
+    for path in sorted(folder.iterdir()):
+        if path.name.startswith("."):
+            continue
+        if formats.split_name(path)[1] in suffixes:
+            yield path
+        elif path.is_dir() and not path.is_symlink() and path.resolve() != skipped:
+            yield from _walk(path, suffixes, skipped)
+
+
+def find_sources(
+    inputs: Sequence[Path], output: Path | None = None, suffixes: Sequence[str] = formats.IMAGES
+) -> list[Source]:
+    """The files, and the images at any depth in the folders; each once."""
+    found: dict[str, Source] = {}
+    skipped = output and output.resolve()
+    for given in inputs:
+        if not given.is_dir():
+            sources = [Source(given, Path(given.name))]
+        elif given.resolve() == skipped:
+            raise ValueError(f"{given} is an input folder; write to another")
+        elif not (
+            sources := [Source(p, p.relative_to(given)) for p in _walk(given, suffixes, skipped)]
+        ):
+            raise ValueError(f"{given} has no file that ends in {', '.join(suffixes)}")
+        for source in sources:
+            found.setdefault(os.path.abspath(source.path), source)  # noqa: PTH100 (keeps links apart)
+    return list(found.values())
+
+
+def _folded(name: object) -> str:
+    """As the most forgiving file system compares names."""
+    return unicodedata.normalize("NFC", str(name)).casefold()
+
+
+def _stem(name: Path) -> Path:
+    return name.with_name(formats.split_name(name)[0])
+
+
+def distinct_stems(sources: list[Source], endings: Callable[[Source], list[str]]) -> list[Path]:
+    """Where outputs would clash, a stem keeps its suffix, then gains its folder, then a number."""
+    tiers = [0] * len(sources)
+
+    def stem(index: int) -> Path:
+        path, name = sources[index]
+        folder = Path(path.absolute().parents[len(name.parts) - 1].resolve().name)
+        options = _stem(name), name, folder / _stem(name), Path(f"{index + 1}-{folder}") / name
+        return options[min(tiers[index], len(options) - 1)]
+
+    stems = [_stem(source.name) for source in sources]
+    while True:
+        names = [
+            [_folded(f"{s}{end}") for end in endings(one)]
+            for s, one in zip(stems, sources, strict=True)
+        ]
+        counts = Counter(name for own in names for name in own)
+        clashing = [i for i, own in enumerate(names) if any(counts[name] > 1 for name in own)]
+        if not clashing:
+            return stems
+        for index in clashing:
+            tiers[index] += 1
+            stems[index] = stem(index)
+
+
+class Companions:
+    """One file for all inputs, or a folder with a file for each that is named like it."""
+
+    def __init__(self, given: Path, suffixes: Sequence[str] = formats.IMAGES) -> None:
+        given.stat()
+        self._given = given
+        self._by_stem: dict[str, list[Path]] = defaultdict(list)
+        sources = find_sources([given], None, suffixes)
+        self.paths = [source.path for source in sources]
+        for path, name in sources if given.is_dir() else ():
+            self._by_stem[_folded(_stem(name))].append(path)
+
+    def of(self, source: Source) -> Path:
+        if not self._by_stem:
+            return self._given
+        stem = _stem(source.name)
+        found = self._by_stem.get(_folded(stem)) or self._by_stem.get(_folded(_stem(stem)), [])
+        if len(found) != 1:
+            raise ValueError(f"{self._given} must have one file named {stem}, not {len(found)}")
+        return found[0]

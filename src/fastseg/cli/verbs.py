@@ -1,0 +1,268 @@
+"""The image commands: each turns its own options into a task."""
+
+# Typer reads these annotations through another signature, so they are not postponed.
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+import numpy as np
+from typer import Option
+
+import fastseg as fs
+from fastseg._arrays import Array
+from fastseg.cli.batch import Job, Outcome, Task
+from fastseg.cli.files import Companions
+from fastseg.cli.options import numbers
+from fastseg.cli.tables import TABLES, Table, axis_names
+from fastseg.io import formats
+
+_POINT = "[PLANE,]ROW,COLUMN"
+
+
+def _columns(names: tuple[str, ...], rows: Array) -> Table:
+    return dict(zip(names, rows.T.tolist(), strict=True))
+
+
+def _contour_table(contours: list[fs.Contour]) -> Table:
+    def joined(field: str) -> Array:
+        parts = [getattr(contour, field) for contour in contours]
+        return np.concatenate(parts or [()], dtype=float).round(4)
+
+    lengths = [len(contour.points) for contour in contours]
+    return {
+        "contour": np.repeat(np.arange(len(contours)) + 1, lengths).tolist(),
+        **_columns(axis_names(2), joined("points").reshape(-1, 2)),
+        "strength": [
+            float(f"{value:.6g}") for each in contours for value in each.strength.tolist()
+        ],
+        "direction": joined("direction").tolist(),
+        "closed": np.repeat([contour.closed for contour in contours], lengths).tolist(),
+    }
+
+
+def edges(
+    *,
+    sigma: Annotated[float, Option(min=0, max=256, help="Smoothing, in pixels.")] = 1.4,
+    low: Annotated[float | None, Option(min=0, help="An edge goes on above this.")] = None,
+    high: Annotated[
+        float | None,
+        Option(
+            min=0,
+            help="An edge starts above this change of value a pixel. By default, from the image.",
+        ),
+    ] = None,
+) -> Task:
+    """Find Canny edges.
+
+    They are written in black and white; or with a csv or json output, as sub-pixel contours.
+
+    Example: fastseg edges photos/ -o edges/ --overlay
+    """
+
+    def run(job: Job) -> Outcome:
+        options: dict[str, Any] = {"low": low, "high": high, "workers": job.workers}
+        if job.suffix in TABLES:
+            contours = fs.edge_contours(job.image, sigma, **options)
+            return Outcome(
+                _contour_table(contours),
+                lambda: fs.draw.pixels(job.image, fs.canny(job.image, sigma, **options)),
+                {"contours": len(contours)},
+            )
+        found = fs.canny(job.image, sigma, **options)
+        facts = {"edge_pixels": int(np.count_nonzero(found))}
+        return Outcome(found, lambda: fs.draw.pixels(job.image, found), facts)
+
+    return Task(run, (*formats.LABELS, *TABLES))
+
+
+def cluster(
+    *,
+    k: Annotated[
+        int, Option("--clusters", "-k", min=1, help="How many. Mean shift finds that out.")
+    ] = 5,
+    method: Annotated[Literal["kmeans", "mixture", "mean-shift"], Option()] = "kmeans",
+    texture: Annotated[float, Option(min=0, help="The weight of texture, beside colour's 1.")] = 0,
+    position: Annotated[float, Option(min=0, help="The weight of position.")] = 0,
+) -> Task:
+    """Group pixels by their values. Classes count from 1, and 0 is outside the mask.
+
+    Example: fastseg cluster tile.tif -o classes.tif -k 6
+    """
+
+    def run(job: Job) -> Outcome:
+        image: fs.Image = job.image
+        if texture or position:
+            image = fs.pixel_features(
+                image, texture=texture, position=position, workers=job.workers
+            )
+        if method == "mean-shift":
+            classes = fs.mean_shift(image, workers=job.workers).labels
+        else:
+            fit = fs.kmeans if method == "kmeans" else fs.gaussian_mixture
+            classes = fit(image, k, workers=job.workers).labels
+        classes += 1
+        facts = {"classes": int(classes.max())}
+        return Outcome(classes, lambda: fs.draw.overlay(job.image, classes), facts)
+
+    return Task(run)
+
+
+def _regions(job: Job, labels: Array) -> Outcome:
+    facts = {"regions": int(labels.max())}
+    return Outcome(labels, lambda: fs.draw.boundaries(job.image, labels), facts)
+
+
+def superpixels(
+    *,
+    count: Annotated[int, Option("--regions", "-n", min=1, help="How many.")] = 500,
+    compactness: Annotated[float, Option(min=0, help="More gives squarer ones.")] = 10,
+) -> Task:
+    """Divide into many small regions, by SLIC.
+
+    Example: fastseg superpixels photo.jpg -o labels.png -n 1000 --overlay
+    """
+    return Task(
+        lambda job: _regions(
+            job, fs.slic(job.image, count, compactness=compactness, workers=job.workers)
+        )
+    )
+
+
+def segment(
+    *,
+    count: Annotated[
+        int | None, Option("--regions", "-n", min=1, help="By default, as many as are distinct.")
+    ] = None,
+    method: Annotated[Literal["hierarchy", "mean-shift", "normalized-cut"], Option()] = "hierarchy",
+) -> Task:
+    """Divide into regions, much as a person would.
+
+    Example: fastseg segment photos/ -o regions/ --overlay
+    """
+    if method != "hierarchy" and (count is None) != (method == "mean-shift"):
+        raise ValueError(f"--method {method} {'takes no' if count else 'needs'} --regions")
+
+    def run(job: Job) -> Outcome:
+        if method == "mean-shift":
+            return _regions(job, fs.mean_shift_segment(job.image, workers=job.workers))
+        divide = fs.segment if method == "hierarchy" else fs.normalized_cut
+        return _regions(job, divide(job.image, count, workers=job.workers))
+
+    return Task(run)
+
+
+def cut(
+    *,
+    seeds: Annotated[
+        Path | None,
+        Option(help="Strokes, or a folder of them named like the inputs. 1 or red is the object."),
+    ] = None,
+    box: Annotated[
+        str | None, Option(metavar="TOP,LEFT,BOTTOM,RIGHT", help="A box around the object.")
+    ] = None,
+    cutout: Annotated[
+        bool, Option("--cutout", help="Write the object on a transparent ground.")
+    ] = False,
+    smoothness: Annotated[
+        float | None,
+        Option(min=0, help="More gives shorter outlines. Try 20 to 100, or 3 in a volume."),
+    ] = None,
+) -> Task:
+    """Cut objects out, from strokes or a box.
+
+    Strokes give their labels, and a box gives a black and white mask.
+
+    Example: fastseg cut photo.jpg -o cat.png --box 40,60,300,420 --cutout
+    """
+    if seeds is None and box is None:
+        raise ValueError("pass --seeds, --box or both")
+    corners = numbers("--box", box) if box is not None else None
+
+    def run(job: Job) -> Outcome:
+        strokes = (
+            fs.io.read_seeds(job.companion, max_pixels=job.max_pixels) if job.companion else None
+        )
+        options: dict[str, Any] = {"smoothness": smoothness, "workers": job.workers}
+        found: Array
+        if corners is None and strokes is not None:
+            found = fs.graph_cut(job.image, strokes, **options)
+            inside = found == strokes[strokes > 0].min()
+        else:
+            found = inside = fs.grabcut(job.image, corners, seeds=strokes, **options)
+        return Outcome(
+            fs.draw.cutout(job.image, inside) if cutout else found,
+            lambda: fs.draw.boundaries(fs.draw.overlay(job.image, found, alpha=0.3), found),
+            {"object_pixels": int(np.count_nonzero(inside))},
+        )
+
+    suffixes = (*formats.TIFF, ".png", ".webp", ".npy") if cutout else formats.LABELS
+    return Task(run, suffixes, Companions(seeds) if seeds else None)
+
+
+def path(
+    *,
+    start: Annotated[str, Option(metavar=_POINT)],
+    goal: Annotated[str, Option(metavar=_POINT)],
+    via: Annotated[
+        list[str] | None, Option(metavar=_POINT, help="A point on the way; may be repeated.")
+    ] = None,
+    follow: Annotated[
+        Literal["edges", "bright", "dark", "costs"],
+        Option(help="Edges; bright or dark lines; or the least sum of the image's own values."),
+    ] = "edges",
+    width: Annotated[float, Option(min=0, help="Of a bright or dark line, in pixels.")] = 5,
+) -> Task:
+    """Find the cheapest path between two points, as csv or json.
+
+    Example: fastseg path a.tif -o road.csv --start 9,70 --goal 80,5 --follow dark
+    """
+    ends = numbers("--start", start), numbers("--goal", goal)
+    stops = [numbers("--via", point) for point in via] if via else None
+
+    def run(job: Job) -> Outcome:
+        image, workers = job.image, job.workers
+        cost: Any = image
+        if follow == "edges":
+            cost = fs.edge_cost(image, workers=workers)
+        elif follow != "costs":
+            cost = fs.ridge_cost(image, width, bright=follow == "bright", workers=workers)
+        found = fs.shortest_path(cost, *ends, via=stops, spacing=image.spacing, workers=workers)
+        return Outcome(
+            _columns(axis_names(found.points.shape[1]), found.points),
+            lambda: fs.draw.path(image, found.points),
+            {"points": len(found.points), "cost": found.cost, "length": found.length},
+        )
+
+    return Task(run, TABLES)
+
+
+def proposals(
+    *, count: Annotated[int, Option("--boxes", "-n", min=1, help="The most to give.")] = 100
+) -> Task:
+    """Propose boxes around objects, the best first, as csv or json. An overlay shows ten.
+
+    Example: fastseg proposals photos/ -o boxes/ -n 20
+    """
+
+    def run(job: Job) -> Outcome:
+        found = fs.object_proposals(job.image, count, workers=job.workers)
+        names: tuple[str, ...] = ("top", "left", "bottom", "right")
+        if found.boxes.shape[1] == 6:
+            names = ("front", *names[:2], "back", *names[2:])
+        table = {**_columns(names, found.boxes), "score": found.scores.round(6).tolist()}
+        facts = {"boxes": len(found.boxes)}
+        return Outcome(table, lambda: fs.draw.boxes(job.image, found.boxes[:10]), facts)
+
+    return Task(run, TABLES)
+
+
+VERBS: tuple[Callable[..., Task], ...] = (
+    edges,
+    cluster,
+    superpixels,
+    segment,
+    cut,
+    path,
+    proposals,
+)

@@ -1,0 +1,245 @@
+"""Results as pictures. Each function returns a new array of 8-bit RGB, for an image or a volume."""
+
+from __future__ import annotations
+
+import itertools
+from collections.abc import Sequence
+from typing import TypeAlias
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from fastseg._arguments import integer, number
+from fastseg._arrays import Array, Mask, as_array, as_binary, as_corners, both
+from fastseg._inputs import ChannelAxis, CheckedImage, ImageLike, as_image, as_labels
+from fastseg.filters.row_loader import sample_indices
+from fastseg.labels.boundaries import find_boundaries
+from fastseg.labels.region_graph import number_regions
+
+__all__ = ["boundaries", "boxes", "cutout", "mean_colors", "overlay", "path", "pixels", "to_rgb"]
+
+Picture: TypeAlias = NDArray[np.uint8]
+Rgb: TypeAlias = Sequence[int]
+
+_YELLOW, _RED = (255, 230, 0), (255, 30, 30)
+_CLIPPED = 0.1  # Percent at each end.
+_MAX_WIDTH = 1000
+
+
+def _picture(image: CheckedImage) -> Picture:
+    values, mask = image.pixels[..., :3], image.mask
+    if values.dtype != np.uint8:
+        places = np.unravel_index(sample_indices(values[..., 0].size, mask), image.shape)
+        sample = values[places].astype(np.float64)
+        sample = sample[np.isfinite(sample)]
+        low, high = np.percentile(sample, (_CLIPPED, 100 - _CLIPPED)) if sample.size else (0, 0)
+        if low == high:  # Nearly all is ground.
+            valid = np.isfinite(values) & (True if mask is None else mask[..., None])
+            low, high = (float(end(values, where=valid, initial=low)) for end in (np.min, np.max))
+        with np.errstate(over="ignore", invalid="ignore"):
+            values = np.nan_to_num((values - low) * (255 / (high - low or 1)), copy=False)
+        values = np.rint(values.clip(0, 255, out=values), out=values)
+    picture = np.empty((*image.shape, 3), np.uint8)
+    for channel in range(3):
+        picture[..., channel] = values[..., channel % values.shape[-1]]
+    if mask is not None:
+        picture[~mask] = 0
+    return picture
+
+
+def to_rgb(image: ImageLike, *, channel_axis: ChannelAxis = "auto") -> Picture:
+    """Show any image. 8 bits stay as they are; others span their 0.1th to 99.9th percentile.
+
+    The first three channels are shown, and what is outside the mask is black.
+
+    Examples
+    --------
+    >>> fs.draw.to_rgb([[0.0, 4.0]])
+    array([[[  0,   0,   0],
+            [255, 255, 255]]], dtype=uint8)
+    """
+    return _picture(as_image(image, channel_axis, None, None))
+
+
+def _with_labels(
+    image: ImageLike, labels: ArrayLike, channel_axis: ChannelAxis
+) -> tuple[Picture, NDArray[np.int32]]:
+    """With -1 outside the mask."""
+    checked = as_image(image, channel_axis, None, None)
+    given = as_labels("labels", labels, checked.shape, missing=-1)
+    return _picture(checked), given if checked.mask is None else np.where(checked.mask, given, -1)
+
+
+def _paint(picture: Picture, places: Sequence[Array], color: Rgb, width: int | None) -> Picture:
+    """A square of that width at each place. It is one plane deep."""
+    rgb = as_array("color", color)
+    if rgb.shape != (3,) or rgb.dtype.kind not in "iu" or rgb.min() < 0 or rgb.max() > 255:
+        raise ValueError(f"color must be three integers from 0 to 255, not {color!r}")
+    *planes, rows, columns = places
+    height, breadth = picture.shape[-3:-1]
+    width = 1 + min(height, breadth) // 1000 if width is None else width
+    steps = np.arange(integer("width", width, minimum=1, maximum=_MAX_WIDTH)) - (width - 1) // 2
+    for down, across in itertools.product(steps, steps):
+        picture[
+            *planes, (rows + down).clip(0, height - 1), (columns + across).clip(0, breadth - 1)
+        ] = rgb
+    return picture
+
+
+def pixels(
+    image: ImageLike,
+    where: ArrayLike,
+    *,
+    color: Rgb = _RED,
+    width: int | None = None,
+    channel_axis: ChannelAxis = "auto",
+) -> Picture:
+    """Mark the pixels that are not 0 in ``where``, such as edges or strokes.
+
+    ``width`` is in pixels: by default 1, and one more for each 1000 of the image's shorter side.
+    """
+    checked = as_image(image, channel_axis, None, None)
+    marked = as_labels("where", as_array("where", where) != 0, checked.shape, missing=0)
+    return _paint(_picture(checked), np.nonzero(marked), color, width)
+
+
+def boundaries(
+    image: ImageLike,
+    labels: ArrayLike,
+    *,
+    color: Rgb = _YELLOW,
+    width: int | None = None,
+    channel_axis: ChannelAxis = "auto",
+) -> Picture:
+    """Outline regions; in a volume, within each plane. The options are those of :func:`pixels`.
+
+    Examples
+    --------
+    >>> fs.draw.boundaries(np.zeros((1, 4), np.uint8), [[1, 1, 2, 2]])[..., 0]
+    array([[  0, 255,   0,   0]], dtype=uint8)
+    """
+    picture, regions = _with_labels(image, labels, channel_axis)
+    lines = [find_boundaries(plane) for plane in regions.reshape(-1, *regions.shape[-2:])]
+    return _paint(picture, np.nonzero(np.reshape(lines, regions.shape)), color, width)
+
+
+def _label_colors(labels: Array) -> Array:
+    """Hues a golden angle apart, so that near numbers differ most."""
+    hues = (labels[:, None] - 1) * 0.381966 % 1 * 6 + (0, 4, 2)
+    pure = (np.abs(hues % 6 - 3) - 1).clip(0, 1)
+    return np.asarray((40 + 215 * pure) * (1 - 0.2 * ((labels[:, None] - 1) // 3 % 3)))
+
+
+def overlay(
+    image: ImageLike,
+    labels: ArrayLike,
+    *,
+    alpha: float = 0.5,
+    background: int | None = 0,
+    channel_axis: ChannelAxis = "auto",
+) -> Picture:
+    """Tint each label with a colour of its own, the same in every picture.
+
+    Negative labels and ``background`` stay clear. Pass ``background=None`` for classes, which count
+    from 0.
+    """
+    alpha = number("alpha", alpha, maximum=1)
+    picture, given = _with_labels(image, labels, channel_axis)
+    present, rows = number_regions(given, None if background is None else given != background)
+    tints = np.vstack([alpha * _label_colors(present), (0, 0, 0)]).astype(np.uint8)
+    faded = np.rint(np.arange(256) * (1 - alpha)).astype(np.uint8)
+    return np.where(rows[..., None] >= 0, faded[picture] + tints[rows], picture)
+
+
+def mean_colors(
+    image: ImageLike, labels: ArrayLike, *, channel_axis: ChannelAxis = "auto"
+) -> Picture:
+    """Fill each region with its mean colour. Negative labels are black.
+
+    Examples
+    --------
+    >>> fs.draw.mean_colors(np.array([[10, 20, 90]], np.uint8), [[1, 1, 2]])[..., 0]
+    array([[15, 15, 90]], dtype=uint8)
+    """
+    picture, given = _with_labels(image, labels, channel_axis)
+    rows = number_regions(given, None)[1].reshape(-1) + 1
+    sums = [np.bincount(rows, channel) for channel in picture.reshape(-1, 3).T]
+    means = np.rint(sums / np.bincount(rows).clip(1)).T.astype(np.uint8, order="C")
+    means[0] = 0
+    return np.asarray(means.take(rows, axis=0).reshape(picture.shape))
+
+
+def _segments(starts: Array, ends: Array, shape: tuple[int, ...]) -> Sequence[Array]:
+    """The pixels of straight lines that lie in the image."""
+    if not (np.abs([starts, ends]) <= 10 * max(*shape, 1000)).all():
+        raise ValueError("points must be finite, and in or near the image")
+    counts = np.ceil(np.abs(ends - starts).max(axis=1)).astype(np.int64) + 1
+    line = np.repeat(np.arange(len(counts)), counts)
+    along = (np.arange(len(line)) - (np.cumsum(counts) - counts)[line]) / (counts - 1).clip(1)[line]
+    points = np.floor(starts[line] + along[:, None] * (ends - starts)[line] + 0.5).astype(np.int64)
+    return list(points[((points >= 0) & (points < shape)).all(axis=1)].T)
+
+
+def path(
+    image: ImageLike,
+    points: ArrayLike,
+    *,
+    color: Rgb = _RED,
+    width: int | None = None,
+    channel_axis: ChannelAxis = "auto",
+) -> Picture:
+    """Draw a line through (n, ndim) points, or those of a ``Path`` or a ``Contour``.
+
+    The options are those of :func:`pixels`.
+    """
+    picture = to_rgb(image, channel_axis=channel_axis)
+    chain = as_array("points", getattr(points, "points", points)).astype(np.float64)
+    if chain.shape[1:] != (picture.ndim - 1,):
+        raise ValueError(f"points must be (n, {picture.ndim - 1}), not {chain.shape}")
+    following = np.vstack([chain[1:], chain[0 if getattr(points, "closed", False) else -1]])
+    return _paint(picture, _segments(chain, following, picture.shape[:-1]), color, width)
+
+
+def boxes(
+    image: ImageLike,
+    boxes: ArrayLike,
+    *,
+    color: Rgb = _YELLOW,
+    width: int | None = None,
+    channel_axis: ChannelAxis = "auto",
+) -> Picture:
+    """Frame (top, left, bottom, right) boxes; in a volume, on each plane that they reach.
+
+    The options are those of :func:`pixels`.
+    """
+    picture = to_rgb(image, channel_axis=channel_axis)
+    shape = picture.shape[:-1]
+    frames: Mask = np.zeros(shape, bool)
+    corners = as_corners("boxes", boxes) if np.size(boxes) else np.empty((0, 2, len(shape)))
+    if corners.shape[2] != len(shape):
+        raise ValueError(f"boxes must have {2 * len(shape)} columns for this image")
+    for first, last in np.rint(corners.clip(0, shape)).astype(np.int64):
+        if (box := frames[*map(slice, first, last)]).size:
+            box[..., [0, -1], :] = box[..., [0, -1]] = True
+    return _paint(picture, np.nonzero(frames), color, width)
+
+
+def cutout(image: ImageLike, region: ArrayLike, *, channel_axis: ChannelAxis = "auto") -> Array:
+    """Return RGBA that is transparent, and black, outside a boolean region.
+
+    Grey or colour of 16 bits keeps its values, as uint16.
+
+    Examples
+    --------
+    >>> fs.draw.cutout(np.array([[7, 9]], np.uint8), [[True, False]])
+    array([[[  7,   7,   7, 255],
+            [  0,   0,   0,   0]]], dtype=uint8)
+    """
+    checked = as_image(image, channel_axis, None, None)
+    inside = as_binary("region", as_labels("region", region, checked.shape, missing=0), None)
+    is_deep = checked.pixels.dtype == np.uint16 and checked.channels != 2
+    colors = checked.pixels[..., :3] if is_deep else _picture(checked)
+    rgba = np.full((*checked.shape, 4), np.iinfo(colors.dtype).max, colors.dtype)
+    rgba[..., :3] = colors
+    rgba *= np.asarray(both(inside, checked.mask))[..., None]
+    return rgba

@@ -1,0 +1,17 @@
+"""The formats, by the endings of their names."""
+
+from __future__ import annotations
+
+from pathlib import PurePath
+
+PICTURES = (".png", ".jpg", ".jpeg", ".webp", ".bmp")
+TIFF = (".tif", ".tiff", ".btf")
+NIFTI = (".nii", ".nii.gz")
+IMAGES = (*PICTURES, *TIFF, ".npy", *NIFTI)
+LABELS = (".png", *TIFF, ".npy", *NIFTI)  # These lose nothing.
+
+
+def split_name(path: PurePath) -> tuple[str, str]:
+    """The stem, and the suffix in lower case."""
+    suffix = ".nii.gz" if path.name.lower().endswith(".nii.gz") else path.suffix.lower()
+    return path.name[: len(path.name) - len(suffix)], suffix
