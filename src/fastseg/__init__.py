@@ -1,121 +1,65 @@
 """Fast, exact classical image segmentation."""
 
 import importlib
-from types import ModuleType
-from typing import TYPE_CHECKING
 
 from fastseg import _core
 from fastseg._config import get_config, show_config
-from fastseg._image import Image
-from fastseg.clustering.gaussian_mixture import GaussianMixture, gaussian_mixture
-from fastseg.clustering.kmeans import KMeans, kmeans
-from fastseg.clustering.mean_shift import MeanShift, mean_shift
-from fastseg.clustering.mean_shift_filter import mean_shift_filter
-from fastseg.clustering.pixel_features import pixel_features
-from fastseg.clustering.slic import slic
-from fastseg.cuts.flow import Flow
-from fastseg.cuts.grabcut import grabcut
-from fastseg.cuts.graph_cut import InteractiveCut, graph_cut
-from fastseg.cuts.grid_max_flow import GridFlow, grid_max_flow
-from fastseg.cuts.max_flow import GraphFlow, max_flow
-from fastseg.cuts.minimize_energy import Labeling, minimize_energy
-from fastseg.cuts.refine import refine
-from fastseg.edges.canny import canny, canny_thresholds
-from fastseg.edges.edge_contours import Contour, edge_contours
-from fastseg.edges.hysteresis import hysteresis
-from fastseg.edges.suppression import non_max_suppression
-from fastseg.filters.gradient import Gradient, gradient
-from fastseg.labels.region_graph import RegionGraph, region_graph
-from fastseg.paths.centerline import Centerline, centerline
-from fastseg.paths.distance_field import DistanceField, distance_field
-from fastseg.paths.edge_cost import edge_cost
-from fastseg.paths.livewire import Livewire
-from fastseg.paths.path import NoPathError, Path
-from fastseg.paths.ridge_cost import ridge_cost
-from fastseg.paths.seam import Seam, seam
-from fastseg.paths.shortest_path import PathFinder, shortest_path
-from fastseg.regions.affinity import affinity
-from fastseg.regions.hierarchy import Hierarchy, hierarchy, segment
-from fastseg.regions.mean_shift_segment import mean_shift_segment
-from fastseg.regions.minimum_cut import MinimumCut, minimum_cut
-from fastseg.regions.normalized_cut import cut_value, normalized_cut
-from fastseg.regions.object_proposals import Proposals, object_proposals, objectness
-from fastseg.regions.spectral import ConvergenceError, SpectralEmbedding, spectral_embedding
 
 __version__ = _core.VERSION
 
-__all__ = [
-    "Centerline",
-    "Contour",
-    "ConvergenceError",
-    "DistanceField",
-    "Flow",
-    "GaussianMixture",
-    "Gradient",
-    "GraphFlow",
-    "GridFlow",
-    "Hierarchy",
-    "Image",
-    "InteractiveCut",
-    "KMeans",
-    "Labeling",
-    "Livewire",
-    "MeanShift",
-    "MinimumCut",
-    "NoPathError",
-    "Path",
-    "PathFinder",
-    "Proposals",
-    "RegionGraph",
-    "Seam",
-    "SpectralEmbedding",
-    "affinity",
-    "canny",
-    "canny_thresholds",
-    "centerline",
-    "cut_value",
-    "distance_field",
-    "edge_contours",
-    "edge_cost",
-    "gaussian_mixture",
-    "get_config",
-    "grabcut",
-    "gradient",
-    "graph_cut",
-    "grid_max_flow",
-    "hierarchy",
-    "hysteresis",
-    "kmeans",
-    "max_flow",
-    "mean_shift",
-    "mean_shift_filter",
-    "mean_shift_segment",
-    "minimize_energy",
-    "minimum_cut",
-    "non_max_suppression",
-    "normalized_cut",
-    "object_proposals",
-    "objectness",
-    "pixel_features",
-    "refine",
-    "region_graph",
-    "ridge_cost",
-    "seam",
-    "segment",
-    "shortest_path",
-    "show_config",
-    "slic",
-    "spectral_embedding",
-]
+# Each is imported on first use. Type checkers read `__init__.pyi`.
+_SUBPACKAGES = ("draw", "io", "metrics")
+_MODULES = {
+    "_image": ("Image",),
+    "clustering.gaussian_mixture": ("GaussianMixture", "gaussian_mixture"),
+    "clustering.kmeans": ("KMeans", "kmeans"),
+    "clustering.mean_shift": ("MeanShift", "mean_shift"),
+    "clustering.mean_shift_filter": ("mean_shift_filter",),
+    "clustering.pixel_features": ("pixel_features",),
+    "clustering.slic": ("slic",),
+    "cuts.flow": ("Flow",),
+    "cuts.grabcut": ("grabcut",),
+    "cuts.graph_cut": ("InteractiveCut", "graph_cut"),
+    "cuts.grid_max_flow": ("GridFlow", "grid_max_flow"),
+    "cuts.max_flow": ("GraphFlow", "max_flow"),
+    "cuts.minimize_energy": ("Labeling", "minimize_energy"),
+    "cuts.refine": ("refine",),
+    "edges.canny": ("canny", "canny_thresholds"),
+    "edges.edge_contours": ("Contour", "edge_contours"),
+    "edges.hysteresis": ("hysteresis",),
+    "edges.suppression": ("non_max_suppression",),
+    "filters.gradient": ("Gradient", "gradient"),
+    "labels.region_graph": ("RegionGraph", "region_graph"),
+    "paths.centerline": ("Centerline", "centerline"),
+    "paths.distance_field": ("DistanceField", "distance_field"),
+    "paths.edge_cost": ("edge_cost",),
+    "paths.livewire": ("Livewire",),
+    "paths.path": ("NoPathError", "Path"),
+    "paths.ridge_cost": ("ridge_cost",),
+    "paths.seam": ("Seam", "seam"),
+    "paths.shortest_path": ("PathFinder", "shortest_path"),
+    "regions.affinity": ("affinity",),
+    "regions.hierarchy": ("Hierarchy", "hierarchy", "segment"),
+    "regions.mean_shift_segment": ("mean_shift_segment",),
+    "regions.minimum_cut": ("MinimumCut", "minimum_cut"),
+    "regions.normalized_cut": ("cut_value", "normalized_cut"),
+    "regions.object_proposals": ("Proposals", "object_proposals", "objectness"),
+    "regions.spectral": ("ConvergenceError", "SpectralEmbedding", "spectral_embedding"),
+}
+_HOMES = {name: module for module, names in _MODULES.items() for name in names}
 
-if TYPE_CHECKING:
-    from fastseg import draw as draw
-    from fastseg import io as io
-    from fastseg import metrics as metrics
-else:
+__all__ = ["get_config", "show_config"]
+__all__ += _HOMES
 
-    def __getattr__(name: str) -> ModuleType:
-        """Import a subpackage on first use, so that ``import fastseg`` loads NumPy alone."""
-        if name in ("draw", "io", "metrics"):
-            return importlib.import_module(f"fastseg.{name}")
+
+def __getattr__(name: str) -> object:
+    if name in _SUBPACKAGES:
+        return importlib.import_module(f"fastseg.{name}")
+    if name not in _HOMES:
         raise AttributeError(f"module 'fastseg' has no attribute {name!r}")
+    globals()[name] = getattr(importlib.import_module(f"fastseg.{_HOMES[name]}"), name)
+    return globals()[name]
+
+
+def __dir__() -> list[str]:
+    return sorted([*__all__, *_SUBPACKAGES, "__version__"])

@@ -1,3 +1,3 @@
-from fastseg.cli.main import app
+from fastseg.cli.main import run
 
-app(prog_name="fastseg")
+run()

@@ -2,7 +2,7 @@ import json
 
 import PIL.Image
 import pytest
-from typer.testing import CliRunner
+from click.testing import CliRunner
 
 import fastseg as fs
 from fastseg.benchmark.cases import CASES

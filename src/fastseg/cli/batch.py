@@ -10,8 +10,6 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
-import typer
-
 import fastseg as fs
 from fastseg._arrays import Array
 from fastseg._inputs import ChannelAxis
@@ -95,7 +93,7 @@ class Batch:
     workers: int
     journal: Journal | None = None
 
-    def run(self, inputs: list[Path], jobs: int | None, *, as_json: bool) -> None:
+    def run(self, inputs: Sequence[Path], jobs: int | None, *, as_json: bool) -> None:
         targets = self._plan(inputs)
         jobs = min(jobs or self.workers, len(targets))
         self.workers = max(1, self.workers // jobs)
@@ -107,7 +105,7 @@ class Batch:
         elif len(reports) > 1 or not counts["failed"]:
             summary = ", ".join(f"{n} {status}" for status, n in sorted(counts.items()) if n)
             messages.say(f"{summary}: {self.output}")
-        raise typer.Exit(1 if counts["failed"] else 0)
+        raise SystemExit(1 if counts["failed"] else 0)
 
     def _endings(self, source: Source) -> list[str]:
         """Of the result, and of an overlay."""
@@ -116,7 +114,7 @@ class Batch:
         overlay = ".overlay.png" if ".png" in (natural, self.suffix) else ".overlay.tif"
         return [self.suffix or (natural if is_natural else first), overlay]
 
-    def _plan(self, inputs: list[Path]) -> list[tuple[Source, list[Path]]]:
+    def _plan(self, inputs: Sequence[Path]) -> list[tuple[Source, list[Path]]]:
         sources, (stem, suffix) = find_sources(inputs, self.output), formats.split_name(self.output)
         is_file = suffix in (*formats.IMAGES, *TABLES) and not self.output.is_dir()
         if is_file and (len(sources) > 1 or inputs[0].is_dir()):

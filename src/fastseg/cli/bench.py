@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Any
 
-import typer
+import click
 
 import fastseg as fs
 from fastseg.cli.messages import say_json
-from fastseg.cli.options import AsJson, Workers, threads
+from fastseg.cli.options import JSON, PATH, WORKERS, option
 
 if TYPE_CHECKING:
     from fastseg.benchmark.scene import Photo
@@ -84,33 +84,36 @@ def _print_table(rows: list[dict[str, Any]]) -> None:
             f"{row['ratio_to_classic']:.1f}x",
         )
     setup = "{processor}, {instruction_set}, threads: {workers}".format(**rows[0])
-    typer.echo(f"fastseg {fs.__version__} on {setup}\n")
+    click.echo(f"fastseg {fs.__version__} on {setup}\n")
     Console().print(table)
-    typer.echo(f"\nclassic: the {_CLASSIC_RATE:g} megapixel a second that graph cuts are known for")
+    click.echo(f"\nclassic: the {_CLASSIC_RATE:g} megapixel a second that graph cuts are known for")
 
 
+@click.command()
+@option("--image", type=PATH, help="A file to time on, not a generated scene.")
+@option(
+    "--size",
+    type=float,
+    multiple=True,
+    help="Megapixels; may be repeated. By default 1, or the image's own size.",
+)
+@option(
+    "--filter",
+    "-k",
+    "words",
+    multiple=True,
+    help="Only algorithms whose names contain this; may be repeated.",
+)
+@WORKERS
+@JSON
 def bench(
-    image: Annotated[
-        Path | None, typer.Option(help="An image file to time on, not a generated scene.")
-    ] = None,
-    size: Annotated[
-        list[float] | None,
-        typer.Option(help="Megapixels; may be repeated. By default 1, or the image's own size."),
-    ] = None,
-    words: Annotated[
-        list[str] | None,
-        typer.Option(
-            "--filter", "-k", help="Only algorithms whose names contain this; may be repeated."
-        ),
-    ] = None,
-    workers: Workers = None,
-    as_json: AsJson = False,
+    image: Path | None, size: list[float], words: list[str], workers: int, as_json: bool
 ) -> None:
     """Time each algorithm, in megapixels a second.
 
     Example: fastseg bench --image photo.jpg --size 0.5 --size 2 --filter max_flow
     """
-    rows = _measure(_photos(image, size or []), words or [], threads(workers))
+    rows = _measure(_photos(image, size), words, workers)
     if as_json:
         say_json(rows)
     else:

@@ -3,27 +3,34 @@
 from __future__ import annotations
 
 from pathlib import Path
-from typing import Annotated
 
-import typer
+import click
 
 import fastseg as fs
+from fastseg._inputs import ChannelAxis
 from fastseg.cli import messages
-from fastseg.cli.options import AsJson, Axis, MaxPixels, Overwrite, as_channel_axis
+from fastseg.cli.options import CHANNEL_AXIS, JSON, MAX_PIXELS, OVERWRITE, PATH, option
 from fastseg.io.write import require_free
 
 
+@click.command()
+@click.argument("image", type=PATH, required=False)
+@option("--output", "-o", type=PATH, default="fastseg-demo.png")
+@JSON
+@OVERWRITE
+@CHANNEL_AXIS
+@MAX_PIXELS
 def demo(
-    image: Annotated[
-        Path | None, typer.Argument(help="By default, a generated scene. Of a volume, the middle.")
-    ] = None,
-    output: Annotated[Path, typer.Option("--output", "-o")] = Path("fastseg-demo.png"),
-    as_json: AsJson = False,
-    overwrite: Overwrite = False,
-    channel_axis: Axis = "auto",
-    max_pixels: MaxPixels = fs.io.MAX_PIXELS,
+    image: Path | None,
+    output: Path,
+    as_json: bool,
+    overwrite: bool,
+    channel_axis: ChannelAxis,
+    max_pixels: int,
 ) -> None:
     """Draw one contact sheet of all the methods, with their times.
+
+    Without an IMAGE, it uses a generated scene. Of a volume, it uses the middle plane.
 
     Example: fastseg demo photo.jpg -o sheet.png
     """
@@ -36,8 +43,9 @@ def demo(
     elif output.exists() and output.samefile(image):
         raise ValueError(f"{output} is the input; write elsewhere")
     else:
-        axis = as_channel_axis(channel_axis)
-        photo = scene.as_photo(fs.io.read_image(image, channel_axis=axis, max_pixels=max_pixels))
+        photo = scene.as_photo(
+            fs.io.read_image(image, channel_axis=channel_axis, max_pixels=max_pixels)
+        )
     panels = contact_sheet.run_methods(photo)
     output.parent.mkdir(parents=True, exist_ok=True)
     fs.io.write_image(output, contact_sheet.lay_out(panels), overwrite=overwrite)

@@ -3,17 +3,17 @@
 from __future__ import annotations
 
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Any
 
+import click
 import numpy as np
-import typer
 
 import fastseg as fs
 from fastseg._arrays import Array
 from fastseg.cli import messages
 from fastseg.cli.batch import Report, attempt, collect, in_parallel
 from fastseg.cli.files import Companions, Source, find_sources
-from fastseg.cli.options import AsJson, Inputs, MaxPixels, Overwrite, Workers, threads
+from fastseg.cli.options import INPUTS, JSON, MAX_PIXELS, OVERWRITE, PATH, WORKERS, choice, option
 from fastseg.cli.tables import TABLES, write_table
 from fastseg.io import formats
 from fastseg.io.write import require_free
@@ -57,28 +57,37 @@ def _read_strengths(path: Path, max_pixels: int) -> Array:
     return np.asarray(pixels / np.float32(white))
 
 
+@click.command()
+@INPUTS
+@option(
+    "--truth",
+    type=PATH,
+    required=True,
+    help="Labels or a BSDS500 .mat file; or a folder of them named like the inputs.",
+)
+@choice(
+    "--kind",
+    "regions",
+    "mask",
+    "boundaries",
+    help="What the inputs are. A mask's object is label 1, or else all but 0.",
+)
+@option("--ignore", type=int, help="A value of the truth that is not scored.")
+@option("--output", "-o", type=PATH, help="A csv or json file for the scores.")
+@JSON
+@OVERWRITE
+@MAX_PIXELS
+@WORKERS
 def evaluate(
-    inputs: Inputs,
-    truth: Annotated[
-        Path,
-        typer.Option(
-            help="A file of labels or a BSDS500 .mat; or a folder of them named like the inputs."
-        ),
-    ],
-    kind: Annotated[
-        Literal["regions", "mask", "boundaries"],
-        typer.Option(help="What the inputs are. A mask's object is label 1, or else all but 0."),
-    ] = "regions",
-    ignore: Annotated[
-        int | None, typer.Option(help="A value of the truth that is not scored.")
-    ] = None,
-    output: Annotated[
-        Path | None, typer.Option("--output", "-o", help="A csv or json file for the scores.")
-    ] = None,
-    as_json: AsJson = False,
-    overwrite: Overwrite = False,
-    max_pixels: MaxPixels = fs.io.MAX_PIXELS,
-    workers: Workers = None,
+    inputs: list[Path],
+    truth: Path,
+    kind: str,
+    ignore: int | None,
+    output: Path | None,
+    as_json: bool,
+    overwrite: bool,
+    max_pixels: int,
+    workers: int,
 ) -> None:
     """Score results against the truth. Overlays in a folder are passed over.
 
@@ -112,7 +121,7 @@ def evaluate(
         pairs[source] = found, [person != 0 for person in truths]
         return {}
 
-    done = in_parallel(lambda one: attempt(one, lambda: score(one)), sources, threads(workers))
+    done = in_parallel(lambda one: attempt(one, lambda: score(one)), sources, workers)
     reports = list(collect("evaluate", done, len(sources)))
     rows = [report for report in reports if "error" not in report]
     overall = {
@@ -136,4 +145,4 @@ def evaluate(
         messages.say("  ".join([*overall, "input"]))
         for row in rows + [{"input": "mean", **overall}] * (len(rows) > 1):
             messages.say("  ".join([*(f"{row[n]:<{len(n)}.3f}" for n in overall), row["input"]]))
-    raise typer.Exit(int(any("error" in report for report in reports)))
+    raise SystemExit(int(any("error" in report for report in reports)))

@@ -2,22 +2,25 @@
 
 from __future__ import annotations
 
+import gc
 from typing import Any
 
-import typer
-from typer.core import TyperGroup
+import click
 
 import fastseg as fs
 from fastseg.cli import messages
 from fastseg.cli.bench import bench
 from fastseg.cli.demo import demo
 from fastseg.cli.evaluate import evaluate
-from fastseg.cli.options import AsJson, batch_command
+from fastseg.cli.options import JSON
 from fastseg.cli.verbs import VERBS
 
 
-class _Commands(TyperGroup):
-    def invoke(self, ctx: Any) -> Any:
+class _Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(self.commands)
+
+    def invoke(self, ctx: click.Context) -> Any:
         """A mistake is one line, and exit status 2."""
         try:
             return super().invoke(ctx)
@@ -25,26 +28,16 @@ class _Commands(TyperGroup):
             raise
         except messages.MISTAKES as error:
             text = messages.explain(error)
-        except typer.TyperException as error:
-            text = " ".join(error.format_message().split())
-        messages.say(
-            f"{' '.join(filter(None, ['fastseg', ctx.invoked_subcommand]))}: {text}", err=True
-        )
-        raise typer.Exit(2)
+        except click.UsageError as error:
+            text = error.format_message()
+        command = " ".join(filter(None, ["fastseg", ctx.invoked_subcommand]))
+        messages.say(f"{command}: {text}", err=True)
+        raise SystemExit(2)
 
 
-app = typer.Typer(
-    cls=_Commands,
-    help="Fast, exact classical image segmentation. To see it all: fastseg demo",
-    no_args_is_help=True,
-    add_completion=False,
-    pretty_exceptions_enable=False,
-    rich_markup_mode=None,  # Plain help appears sooner.
-    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 120},
-)
-
-
-def info(as_json: AsJson = False) -> None:
+@click.command()
+@JSON
+def info(as_json: bool) -> None:
     """Show the version, the instruction set and the threads.
 
     Example: fastseg info --json
@@ -55,6 +48,15 @@ def info(as_json: AsJson = False) -> None:
         fs.show_config()
 
 
-_COMMANDS: list[Any] = [demo, *map(batch_command, VERBS), evaluate, bench, info]
-for command in _COMMANDS:
-    app.command()(command)
+app = _Commands(
+    "fastseg",
+    [demo, *VERBS, evaluate, bench, info],
+    help="Fast, exact classical image segmentation. To see it all: fastseg demo",
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 120},
+)
+click.version_option(fs.__version__)(app)
+
+
+def run() -> None:
+    gc.freeze()  # Collecting the modules at exit takes as long as ten small photographs.
+    app(prog_name="fastseg")

@@ -8,14 +8,12 @@ import sys
 from collections.abc import Iterable, Iterator
 from typing import Any, TypeVar
 
-import typer
-
-import fastseg as fs
+import click
 
 _Item = TypeVar("_Item")
 
 # What bad input raises, as against a fault of ours.
-MISTAKES = (OSError, ValueError, TypeError, MemoryError, ImportError, fs.NoPathError)
+MISTAKES = (OSError, ValueError, TypeError, MemoryError, ImportError)
 _AS_OPTIONS = {
     "channel_axis=None": "--channel-axis none",
     "channel_axis=": "--channel-axis ",
@@ -31,7 +29,7 @@ def say(text: str, *, err: bool = False) -> None:
 
 
 def say_json(value: Any) -> None:
-    typer.echo(json.dumps(value, indent=2, allow_nan=False))
+    click.echo(json.dumps(value, indent=2, allow_nan=False))
 
 
 def explain(error: BaseException) -> str:

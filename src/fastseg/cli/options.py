@@ -1,115 +1,107 @@
-"""The options that the image commands share."""
+"""The options that commands share."""
 
-# Typer reads the annotations of a signature that is built here, so they are not postponed.
+from __future__ import annotations
 
-import inspect
+import functools
 import re
 from collections.abc import Callable
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Any
 
-import typer
+import click
 
 import fastseg as fs
 from fastseg._inputs import ChannelAxis
 from fastseg.cli.batch import Batch, Task
 
-Inputs = Annotated[
-    list[Path], typer.Argument(metavar="INPUT", help="Files, or folders of them at any depth.")
-]
-AsJson = Annotated[bool, typer.Option("--json", help="Print a report as JSON.")]
-Overwrite = Annotated[bool, typer.Option("--overwrite", help="Replace files that exist.")]
-Workers = Annotated[
-    int | None, typer.Option(min=1, max=1024, help="Threads. By default, one for each processor.")
-]
-MaxPixels = Annotated[int, typer.Option(min=1, help="Refuse a larger image before decoding it.")]
-Axis = Annotated[
-    str, typer.Option(metavar="AXIS", help="For .npy files: the channels' axis, or none.")
-]
+PATH = click.Path(path_type=Path, readable=False)
+COUNT, AMOUNT = click.IntRange(1), click.FloatRange(0)
+_THREADS = click.IntRange(1, 1024)
 
 
-def numbers(option: str, text: str, kind: type = int) -> tuple[Any, ...]:
-    try:
-        return tuple(map(kind, re.split(r"\s*,\s*|\s+", text.strip("()[] "))))
-    except ValueError:
-        which = "whole numbers" if kind is int else "numbers"
-        raise ValueError(f"{option} takes {which} with commas between, not {text!r}") from None
+class Numbers(click.ParamType):  # type: ignore[type-arg]  # Generic only in later versions.
+    """With commas between."""
+
+    def __init__(self, name: str, kind: type = int) -> None:
+        self.name, self._kind = name, kind
+
+    def convert(self, value: Any, param: Any, ctx: Any) -> tuple[Any, ...]:
+        try:
+            return tuple(map(self._kind, re.split(r"\s*,\s*|\s+", value.strip("()[] "))))
+        except ValueError:
+            self.fail(
+                f"it takes {'whole ' * (self._kind is int)}numbers as {self.name}, not {value!r}"
+            )
 
 
-def as_channel_axis(text: str) -> ChannelAxis:
-    if text.lower() in ("auto", "none"):
-        return "auto" if text.lower() == "auto" else None
-    return int(numbers("--channel-axis", text)[0])
+def _channel_axis(text: str) -> ChannelAxis:
+    word = text.lower()
+    return "auto" if word == "auto" else None if word == "none" else int(text)
 
 
-def threads(workers: int | None) -> int:
-    return workers or int(fs.get_config()["threads"])
+option = functools.partial(click.option, show_default=True)
 
 
-def _run(
-    verb: str,
-    task: Task,
-    options: dict[str, Any],
-    *,
-    inputs: Inputs,
-    output: Annotated[
-        Path, typer.Option("--output", "-o", help="A folder; or for one input, a file.")
-    ],
-    ending: Annotated[
-        str | None,
-        typer.Option(
-            "--format", help="The results' ending, such as tif. By default, to suit each input."
-        ),
-    ] = None,
-    overlay: Annotated[
-        bool, typer.Option("--overlay", help="Also draw each result over its image.")
-    ] = False,
-    as_json: AsJson = False,
-    overwrite: Overwrite = False,
-    spacing: Annotated[
-        str | None, typer.Option(metavar="[Z,]Y,X", help="In place of the file's own spacing.")
-    ] = None,
-    channel_axis: Axis = "auto",
-    max_pixels: MaxPixels = fs.io.MAX_PIXELS,
-    jobs: Annotated[
-        int | None,
-        typer.Option(
-            min=1,
-            max=1024,
-            help="Files at a time; by default, one a thread. Fewer need less memory.",
-        ),
-    ] = None,
-    workers: Workers = None,
-) -> None:
-    axis = as_channel_axis(channel_axis)
-    steps = numbers("--spacing", spacing, float) if spacing else None
-    settings = {name: value for name, value in options.items() if not isinstance(value, Path)}
-    Batch(
-        verb,
-        task,
-        (verb, sorted(settings.items()), axis, steps),
-        output,
-        ending and "." + ending.lower().lstrip("."),
-        overlay,
-        overwrite,
-        axis,
-        steps,
-        max_pixels,
-        threads(workers),
-    ).run(inputs, jobs, as_json=as_json)
+def choice(name: str, *words: str, help: str | None = None) -> Callable[[Any], Any]:
+    """The first is the default."""
+    return option(name, type=click.Choice(words, case_sensitive=False), default=words[0], help=help)
 
 
-def batch_command(verb: Callable[..., Task]) -> Callable[..., None]:
-    """A command with the verb's own options, and the shared ones."""
-    own = inspect.signature(verb).parameters
-    shared = [p for p in inspect.signature(_run).parameters.values() if p.kind is p.KEYWORD_ONLY]
-    parameters = [*shared[:2], *own.values(), *shared[2:]]
+INPUTS = click.argument("inputs", metavar="INPUT...", type=PATH, nargs=-1, required=True)
+JSON = option("--json", "as_json", is_flag=True, help="Print a report as JSON.")
+OVERWRITE = option("--overwrite", is_flag=True, help="Replace files that exist.")
+WORKERS = click.option(
+    "--workers",
+    type=_THREADS,
+    default=lambda: fs.get_config()["threads"],
+    help="Threads. By default, one for each processor.",
+)
+MAX_PIXELS = option(
+    "--max-pixels", type=COUNT, default=fs.io.MAX_PIXELS, help="Refuse a larger image unread."
+)
+CHANNEL_AXIS = click.option(
+    "--channel-axis",
+    type=_channel_axis,
+    metavar="AXIS",
+    default="auto",
+    help="For .npy files: the channels' axis, or none.",
+)
 
-    def command(**given: Any) -> None:
-        options = {name: given.pop(name) for name in own}
-        _run(verb.__name__, verb(**options), options, **given)
+_BATCH = (
+    INPUTS,
+    option("--output", "-o", type=PATH, required=True, help="A folder; or for one input, a file."),
+    option("--format", "suffix", help="Such as tif or csv. By default, to suit each input."),
+    option("--overlay", is_flag=True, help="Also draw each result over its image."),
+    JSON,
+    OVERWRITE,
+    option("--spacing", type=Numbers("[Z,]Y,X", float), help="In place of the file's own spacing."),
+    CHANNEL_AXIS,
+    MAX_PIXELS,
+    option(
+        "--jobs",
+        type=_THREADS,
+        help="Files at a time, by default one a thread. Fewer need less memory.",
+    ),
+    WORKERS,
+)
 
-    command.__name__, command.__doc__ = verb.__name__, verb.__doc__
-    command.__annotations__ = {each.name: each.annotation for each in parameters}
-    command.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
+
+def batch_command(verb: Callable[..., Task]) -> click.Command:
+    """A command with the verb's own options, and those of a batch."""
+    command = click.command(epilog="An INPUT is a file, or a folder of them at any depth.")(verb)
+    names = [str(parameter.name) for parameter in command.params]
+
+    def run(
+        inputs: list[Path], suffix: str | None, jobs: int | None, as_json: bool, **shared: Any
+    ) -> None:
+        own = {name: shared.pop(name) for name in names}
+        settings = [item for item in own.items() if not isinstance(item[1], Path)]
+        recipe = command.name, settings, shared["channel_axis"], shared["spacing"]
+        suffix = suffix and "." + suffix.lower().lstrip(".")
+        batch = Batch(str(command.name), verb(**own), recipe, suffix=suffix, **shared)
+        batch.run(inputs, jobs, as_json=as_json)
+
+    command.callback = run
+    for add in _BATCH:
+        add(command)
     return command

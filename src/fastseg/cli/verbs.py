@@ -1,23 +1,21 @@
 """The image commands: each turns its own options into a task."""
 
-# Typer reads these annotations through another signature, so they are not postponed.
+from __future__ import annotations
 
-from collections.abc import Callable
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Any
 
 import numpy as np
-from typer import Option
 
 import fastseg as fs
-from fastseg._arrays import Array
+from fastseg._arrays import Array, Shape
 from fastseg.cli.batch import Job, Outcome, Task
 from fastseg.cli.files import Companions
-from fastseg.cli.options import numbers
+from fastseg.cli.options import AMOUNT, COUNT, PATH, Numbers, batch_command, choice, option
 from fastseg.cli.tables import TABLES, Table, axis_names
 from fastseg.io import formats
 
-_POINT = "[PLANE,]ROW,COLUMN"
+_POINT = Numbers("[PLANE,]ROW,COLUMN")
 
 
 def _columns(names: tuple[str, ...], rows: Array) -> Table:
@@ -41,18 +39,15 @@ def _contour_table(contours: list[fs.Contour]) -> Table:
     }
 
 
-def edges(
-    *,
-    sigma: Annotated[float, Option(min=0, max=256, help="Smoothing, in pixels.")] = 1.4,
-    low: Annotated[float | None, Option(min=0, help="An edge goes on above this.")] = None,
-    high: Annotated[
-        float | None,
-        Option(
-            min=0,
-            help="An edge starts above this change of value a pixel. By default, from the image.",
-        ),
-    ] = None,
-) -> Task:
+@batch_command
+@option("--sigma", type=AMOUNT, default=1.4, help="Smoothing, in pixels.")
+@option("--low", type=AMOUNT, help="An edge goes on above this.")
+@option(
+    "--high",
+    type=AMOUNT,
+    help="An edge starts above this change of value a pixel. By default, from the image.",
+)
+def edges(sigma: float, low: float | None, high: float | None) -> Task:
     """Find Canny edges.
 
     They are written in black and white; or with a csv or json output, as sub-pixel contours.
@@ -76,15 +71,12 @@ def edges(
     return Task(run, (*formats.LABELS, *TABLES))
 
 
-def cluster(
-    *,
-    k: Annotated[
-        int, Option("--clusters", "-k", min=1, help="How many. Mean shift finds that out.")
-    ] = 5,
-    method: Annotated[Literal["kmeans", "mixture", "mean-shift"], Option()] = "kmeans",
-    texture: Annotated[float, Option(min=0, help="The weight of texture, beside colour's 1.")] = 0,
-    position: Annotated[float, Option(min=0, help="The weight of position.")] = 0,
-) -> Task:
+@batch_command
+@option("--clusters", "-k", "k", type=COUNT, default=5, help="Mean shift finds that out itself.")
+@choice("--method", "kmeans", "mixture", "mean-shift")
+@option("--texture", type=AMOUNT, default=0, help="The weight of texture, beside colour's 1.")
+@option("--position", type=AMOUNT, default=0, help="The weight of position.")
+def cluster(k: int, method: str, texture: float, position: float) -> Task:
     """Group pixels by their values. Classes count from 1, and 0 is outside the mask.
 
     Example: fastseg cluster tile.tif -o classes.tif -k 6
@@ -113,11 +105,10 @@ def _regions(job: Job, labels: Array) -> Outcome:
     return Outcome(labels, lambda: fs.draw.boundaries(job.image, labels), facts)
 
 
-def superpixels(
-    *,
-    count: Annotated[int, Option("--regions", "-n", min=1, help="How many.")] = 500,
-    compactness: Annotated[float, Option(min=0, help="More gives squarer ones.")] = 10,
-) -> Task:
+@batch_command
+@option("--regions", "-n", "count", type=COUNT, default=500)
+@option("--compactness", type=AMOUNT, default=10, help="More gives squarer regions.")
+def superpixels(count: int, compactness: float) -> Task:
     """Divide into many small regions, by SLIC.
 
     Example: fastseg superpixels photo.jpg -o labels.png -n 1000 --overlay
@@ -129,13 +120,10 @@ def superpixels(
     )
 
 
-def segment(
-    *,
-    count: Annotated[
-        int | None, Option("--regions", "-n", min=1, help="By default, as many as are distinct.")
-    ] = None,
-    method: Annotated[Literal["hierarchy", "mean-shift", "normalized-cut"], Option()] = "hierarchy",
-) -> Task:
+@batch_command
+@option("--regions", "-n", "count", type=COUNT, help="By default, as many as are distinct.")
+@choice("--method", "hierarchy", "mean-shift", "normalized-cut")
+def segment(count: int | None, method: str) -> Task:
     """Divide into regions, much as a person would.
 
     Example: fastseg segment photos/ -o regions/ --overlay
@@ -152,22 +140,21 @@ def segment(
     return Task(run)
 
 
+@batch_command
+@option(
+    "--seeds",
+    type=PATH,
+    help="Strokes, or a folder of them named like the inputs. 1 or red is the object.",
+)
+@option("--box", type=Numbers("TOP,LEFT,BOTTOM,RIGHT"), help="A box around the object.")
+@option("--cutout", is_flag=True, help="Write the object on a transparent ground.")
+@option(
+    "--smoothness",
+    type=AMOUNT,
+    help="More gives shorter outlines. Try 20 to 100, or 3 in a volume.",
+)
 def cut(
-    *,
-    seeds: Annotated[
-        Path | None,
-        Option(help="Strokes, or a folder of them named like the inputs. 1 or red is the object."),
-    ] = None,
-    box: Annotated[
-        str | None, Option(metavar="TOP,LEFT,BOTTOM,RIGHT", help="A box around the object.")
-    ] = None,
-    cutout: Annotated[
-        bool, Option("--cutout", help="Write the object on a transparent ground.")
-    ] = False,
-    smoothness: Annotated[
-        float | None,
-        Option(min=0, help="More gives shorter outlines. Try 20 to 100, or 3 in a volume."),
-    ] = None,
+    seeds: Path | None, box: tuple[int, ...] | None, cutout: bool, smoothness: float | None
 ) -> Task:
     """Cut objects out, from strokes or a box.
 
@@ -177,7 +164,6 @@ def cut(
     """
     if seeds is None and box is None:
         raise ValueError("pass --seeds, --box or both")
-    corners = numbers("--box", box) if box is not None else None
 
     def run(job: Job) -> Outcome:
         strokes = (
@@ -185,11 +171,11 @@ def cut(
         )
         options: dict[str, Any] = {"smoothness": smoothness, "workers": job.workers}
         found: Array
-        if corners is None and strokes is not None:
+        if box is None and strokes is not None:
             found = fs.graph_cut(job.image, strokes, **options)
             inside = found == strokes[strokes > 0].min()
         else:
-            found = inside = fs.grabcut(job.image, corners, seeds=strokes, **options)
+            found = inside = fs.grabcut(job.image, box, seeds=strokes, **options)
         return Outcome(
             fs.draw.cutout(job.image, inside) if cutout else found,
             lambda: fs.draw.boundaries(fs.draw.overlay(job.image, found, alpha=0.3), found),
@@ -200,25 +186,24 @@ def cut(
     return Task(run, suffixes, Companions(seeds) if seeds else None)
 
 
-def path(
-    *,
-    start: Annotated[str, Option(metavar=_POINT)],
-    goal: Annotated[str, Option(metavar=_POINT)],
-    via: Annotated[
-        list[str] | None, Option(metavar=_POINT, help="A point on the way; may be repeated.")
-    ] = None,
-    follow: Annotated[
-        Literal["edges", "bright", "dark", "costs"],
-        Option(help="Edges; bright or dark lines; or the least sum of the image's own values."),
-    ] = "edges",
-    width: Annotated[float, Option(min=0, help="Of a bright or dark line, in pixels.")] = 5,
-) -> Task:
+@batch_command
+@option("--start", type=_POINT, required=True)
+@option("--goal", type=_POINT, required=True)
+@option("--via", type=_POINT, multiple=True, help="A point on the way; may be repeated.")
+@choice(
+    "--follow",
+    "edges",
+    "bright",
+    "dark",
+    "costs",
+    help="Edges; bright or dark lines; or the least sum of the image's own values.",
+)
+@option("--width", type=AMOUNT, default=5, help="Of a bright or dark line, in pixels.")
+def path(start: Shape, goal: Shape, via: tuple[Shape, ...], follow: str, width: float) -> Task:
     """Find the cheapest path between two points, as csv or json.
 
     Example: fastseg path a.tif -o road.csv --start 9,70 --goal 80,5 --follow dark
     """
-    ends = numbers("--start", start), numbers("--goal", goal)
-    stops = [numbers("--via", point) for point in via] if via else None
 
     def run(job: Job) -> Outcome:
         image, workers = job.image, job.workers
@@ -227,7 +212,9 @@ def path(
             cost = fs.edge_cost(image, workers=workers)
         elif follow != "costs":
             cost = fs.ridge_cost(image, width, bright=follow == "bright", workers=workers)
-        found = fs.shortest_path(cost, *ends, via=stops, spacing=image.spacing, workers=workers)
+        found = fs.shortest_path(
+            cost, start, goal, via=via or None, spacing=image.spacing, workers=workers
+        )
         return Outcome(
             _columns(axis_names(found.points.shape[1]), found.points),
             lambda: fs.draw.path(image, found.points),
@@ -237,9 +224,9 @@ def path(
     return Task(run, TABLES)
 
 
-def proposals(
-    *, count: Annotated[int, Option("--boxes", "-n", min=1, help="The most to give.")] = 100
-) -> Task:
+@batch_command
+@option("--boxes", "-n", "count", type=COUNT, default=100, help="The most to give.")
+def proposals(count: int) -> Task:
     """Propose boxes around objects, the best first, as csv or json. An overlay shows ten.
 
     Example: fastseg proposals photos/ -o boxes/ -n 20
@@ -257,12 +244,4 @@ def proposals(
     return Task(run, TABLES)
 
 
-VERBS: tuple[Callable[..., Task], ...] = (
-    edges,
-    cluster,
-    superpixels,
-    segment,
-    cut,
-    path,
-    proposals,
-)
+VERBS = (edges, cluster, superpixels, segment, cut, path, proposals)

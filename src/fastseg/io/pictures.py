@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import importlib
+import struct
+import zlib
 from io import BytesIO
 from pathlib import Path
 from typing import BinaryIO
@@ -14,7 +16,7 @@ import PIL.Image
 from fastseg._arrays import Array
 from fastseg.io.decoded import Decoded, SizeCheck
 
-_ORIENTATION = 0x0112
+_ORIENTATION, _JPEG_END = 0x0112, b"\xff\xd9"
 # By the start of a file. Opening through the plugin leaves out Pillow's own, global, pixel limit.
 PLUGINS = {b"\xff\xd8\xff": "Jpeg", b"\x89PNG": "Png", b"RIFF": "WebP", b"BM": "Bmp"}
 _FORMATS = {".jpg": "JPEG", ".jpeg": "JPEG", ".webp": "WEBP", ".bmp": "BMP"}
@@ -43,18 +45,35 @@ def decode(path: Path, check_size: SizeCheck) -> Decoded:
     data = path.read_bytes()
     name = next(name for start, name in PLUGINS.items() if data.startswith(start))
     opener = getattr(importlib.import_module(f"PIL.{name}ImagePlugin"), f"{name}ImageFile")
-    with opener(BytesIO(data)) as file:
+    with opener(stream := BytesIO(data)) as file:
         check_size(file.size, 2 * len(file.getbands()))
         if file.mode == "P":
             decoded = _with_palette(file)
         elif name == "Png":  # Pillow narrows 16-bit colour.
             decoded = _without_alpha(np.asarray(imagecodecs.png_decode(data)))
+        elif name == "Jpeg" and file.mode != "CMYK" and _JPEG_END in data[stream.tell() :]:
+            # Three times as fast as Pillow, but it would fill a truncated file with grey.
+            decoded = _without_alpha(np.asarray(imagecodecs.jpeg8_decode(data)))
         else:
             mode = {"1": "L", "CMYK": "RGB"}.get(file.mode)
             decoded = _without_alpha(np.array(file.convert(mode) if mode else file))
-        # A PNG's own method decodes the pixels again, to look for a tag behind them.
-        exif = file.getexif() if name != "Png" or b"eXIf" in data else PIL.Image.Image.getexif(file)
-    return decoded.upright(exif.get(_ORIENTATION))
+        # Pillow decodes a PNG again to look for the tags.
+        has_tags = name != "Png" or b"eXIf" in data or "Raw profile type exif" in file.info
+        return decoded.upright(file.getexif().get(_ORIENTATION) if has_tags else None)
+
+
+def _write_one_bit_png(file: BinaryIO, pixels: Array) -> None:
+    """The libraries take five times as long, which is more than finding the edges does."""
+    rows = np.zeros((len(pixels), 1 + (pixels.shape[1] + 7) // 8), np.uint8)  # 0: not filtered.
+    rows[:, 1:] = np.packbits(pixels, axis=1)
+    header = struct.pack(">IIB4x", *pixels.shape[::-1], 1)
+    file.write(b"\x89PNG\r\n\x1a\n")
+    for chunk in (
+        b"IHDR" + header,
+        b"IDAT" + imagecodecs.deflate_encode(rows.tobytes(), level=1),
+        b"IEND",
+    ):
+        file.write(struct.pack(">I", len(chunk) - 4) + chunk + struct.pack(">I", zlib.crc32(chunk)))
 
 
 def encode(file: BinaryIO, suffix: str, pixels: Array, has_channels: bool) -> None:
@@ -69,6 +88,6 @@ def encode(file: BinaryIO, suffix: str, pixels: Array, has_channels: bool) -> No
     if suffix != ".png":
         PIL.Image.fromarray(pixels).save(file, _FORMATS[suffix], quality=95, lossless=True)
     elif pixels.dtype == bool:
-        PIL.Image.fromarray(pixels).save(file, "PNG", compress_level=1)
+        _write_one_bit_png(file, pixels)
     else:
         file.write(imagecodecs.png_encode(np.ascontiguousarray(pixels), level=1))
