@@ -12,7 +12,7 @@ def test_the_stub_has_the_public_names():
 
 
 def test_the_core_functions_load_numpy_alone():
-    code = "import sys, numpy; old = set(sys.modules); from fastseg import *; print(*set(sys.modules) - old)"
+    code = "import sys; old = {*sys.modules}; from fastseg import *; print(*{*sys.modules} - old)"
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
     packages = {name.partition(".")[0] for name in loaded if "cython" not in name}
     assert packages - sys.stdlib_module_names <= {"fastseg", "numpy"}

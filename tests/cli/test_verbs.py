@@ -68,6 +68,23 @@ def test_a_cutout():
     np.testing.assert_array_equal(fs.io.read_image("b.png").mask, DISC)
 
 
+@pytest.mark.parametrize("box", ["", "--box 5,5,85,85"])
+def test_white_strokes_are_the_object(box):
+    save("grey.png", np.uint8([0, 255, 128])[fs.io.read_seeds("seeds/a.png")])
+    run(f"cut a.png --seeds grey.png {box} --cutout -o b.png")
+    np.testing.assert_array_equal(fs.io.read_image("b.png").mask, DISC)
+
+
+def test_a_folder_stays_true_to_its_record():
+    run("segment a.png -o out --overlay")
+    run("edges a.png -o out/a.png --overwrite")
+    assert statuses("segment a.png -o out", 1) == ["failed"]
+    np.testing.assert_array_equal(
+        fs.io.read_image("out/a.overlay.png"), fs.draw.pixels(PICTURE, fs.canny(PICTURE))
+    )
+    assert len(statuses("edges . -o other")) == 2
+
+
 def test_tables():
     run("path a.png --start 20,45 --goal 70,45 --via 45,20 -o p.csv --overlay")
     points = np.array([(int(row["row"]), int(row["column"])) for row in table("p.csv")])
@@ -160,6 +177,8 @@ def test_evaluate_regions_and_boundaries():
         ("edges a.png -o b.jpg", 2, ".png"),
         ("edges a.png -o a.png --overwrite", 2, "is an input"),
         ("edges seeds -o seeds", 2, "input folder"),
+        ("edges . -o seeds --overwrite", 2, "input folder"),
+        ("edges a.png -o b.gif", 2, ".png"),
         ("edges a.png seeds -o b.png", 2, "folder"),
         ("edges [b]c.png -o b.png", 1, "[b]c.png: No such file"),
         ("edges a.png -o b.png --max-pixels 9", 1, "--max-pixels"),

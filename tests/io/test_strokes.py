@@ -35,14 +35,26 @@ def test_coloured_strokes(tmp_path, colors, ground, softness, form):
     picture, path = painted(colors, ground, softness), tmp_path / f"a.{form}"
     if form == "jpg" and ground[3]:
         picture.convert("RGB").save(path, quality=85)
+    elif form == "palette" and softness:
+        picture.quantize(64).save(path, "PNG")
+    elif form == "palette" and ground[0] != 128:  # With a ground that is not index 0.
+        picture.quantize(3).remap_palette([2, 1, 0]).save(path, "PNG")
     else:
-        (picture.quantize(64) if form == "palette" and softness else picture).save(path, "PNG")
+        picture.save(path, "PNG")
     assert_follows(fs.io.read_seeds(path))
 
 
 @pytest.mark.parametrize("softness", [0, 1])
 def test_white_and_black_on_a_transparent_ground(tmp_path, softness):
     painted([(255,) * 3, (0,) * 3], (0,) * 4, softness).save(tmp_path / "a.png")
+    assert_follows(fs.io.read_seeds(tmp_path / "a.png"))
+
+
+@pytest.mark.parametrize(
+    "colors", [((237, 125, 49), (112, 173, 71)), ((255, 59, 48), (255, 149, 0))]
+)
+def test_near_hues_on_a_transparent_ground(tmp_path, colors):
+    painted(colors, (0,) * 4, 0.7).save(tmp_path / "a.png")
     assert_follows(fs.io.read_seeds(tmp_path / "a.png"))
 
 
@@ -79,8 +91,9 @@ def test_regions_in_colours(tmp_path, photo):
     assert fs.metrics.covering(fs.io.read_labels(tmp_path / "a.png"), regions) == 1
 
 
-def test_strokes_on_the_photograph_are_refused(tmp_path, photo):
-    fs.io.write_image(tmp_path / "a.png", fs.draw.pixels(photo[:120, :160], TRUTH))
+@pytest.mark.parametrize("channels", [slice(3), 0])
+def test_strokes_on_the_photograph_are_refused(tmp_path, photo, channels):
+    fs.io.write_image(tmp_path / "a.png", fs.draw.pixels(photo[:120, :160], TRUTH)[..., channels])
     with pytest.raises(ValueError, match=r"a\.png.*plain"):
         fs.io.read_seeds(tmp_path / "a.png")
 

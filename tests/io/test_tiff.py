@@ -10,7 +10,7 @@ GEOTAGS = [
     (33550, 12, 3, (3e-6, 2e-6, 0.0)),
     (33922, 12, 6, (0.0, 0.0, 0.0, -115.2, 36.1, 0.0)),
     (34735, 3, 8, (1, 1, 0, 1, 2048, 0, 1, 4326)),
-    (34737, 2, 0, "WGS 84|"),
+    (34737, 2, 0, "Gauß-Krüger|".encode()),
 ]
 
 
@@ -92,7 +92,10 @@ def test_no_data_is_masked_and_the_georeference_kept(path, tmp_path, fill):
     assert np.count_nonzero(~image.mask) == 151
     fs.io.write_labels(tmp_path / "b.tif", fs.slic(image, 5), like=image)
     with tifffile.TiffFile(tmp_path / "b.tif") as file:
-        assert [file.pages[0].tags[tag[0]].value for tag in GEOTAGS] == [t[3] for t in GEOTAGS]
+        assert [file.pages[0].tags[tag[0]].value for tag in GEOTAGS] == [
+            *(t[3] for t in GEOTAGS[:3]),
+            "Gauß-Krüger|",
+        ]
 
 
 def test_a_pure_colour_is_not_no_data(path):
@@ -111,3 +114,24 @@ def test_a_pyramid_in_jpeg_gives_its_base(path, photo):
         file.write(photo, compression="jpeg", tile=(64, 64), subifds=1)
         file.write(photo[::2, ::2], compression="jpeg", subfiletype=1)
     assert np.abs(fs.io.read_image(path).pixels - photo.astype(int)).mean() < 4
+
+
+def test_a_mask_behind_the_overviews(path):
+    with tifffile.TiffWriter(path) as file:
+        file.write(STACK[0], metadata=None)
+        file.write(STACK[0, ::2, ::2], subfiletype=1, metadata=None)
+        file.write(STACK[1] > 9999, subfiletype=4, photometric="mask", metadata=None)
+    np.testing.assert_array_equal(fs.io.read_image(path).mask, STACK[1] > 9999)
+
+
+def test_channel_axis_overrules_the_tags(path):
+    for channels, options in ((4, {"photometric": "rgb"}), (5, {})):
+        tifffile.imwrite(path, bands := np.ones((48, 50, channels), np.uint8), **options)
+        np.testing.assert_array_equal(fs.io.read_image(path, channel_axis=-1).pixels, bands)
+    with pytest.raises(ValueError, match="channel_axis"):
+        fs.io.read_image(path)
+
+
+def test_luma_and_chroma_become_rgb(path, photo):
+    PIL.Image.fromarray(photo).convert("YCbCr").save(path)
+    np.testing.assert_allclose(fs.io.read_image(path).pixels, photo.astype(int), atol=4)

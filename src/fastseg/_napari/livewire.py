@@ -61,7 +61,7 @@ class LivewirePanel(Panel):
         widgets = [self.follow, self.line_width, self.start, self.undo, self.fill, self.keep]
         super().__init__(napari_viewer, widgets, "")
         self._wire_of = functools.lru_cache(1)(_Trace.wire)
-        self._trace: _Trace | None = None  # Of the last click.
+        self._trace: _Trace | None = None  # The one under way.
         self._layer: Any = None
 
     def _start(self) -> None:
@@ -129,8 +129,11 @@ class LivewirePanel(Panel):
             yield
 
         def click() -> None:
-            self._trace, point = self._locate(position)
-            self._redraw(self._trace, lambda wire: wire.anchor(point, snap=_SNAP))
+            trace, point = self._locate(position)
+            if self._trace not in (None, trace):
+                raise ValueError("Finish the trace in its own plane and mode, or press Trace anew.")
+            self._trace = trace
+            self._redraw(trace, lambda wire: wire.anchor(point, snap=_SNAP))
 
         if np.abs(event.pos - pressed_at).max() <= _CLICK_SLACK:
             self.guarded(click)()
@@ -150,6 +153,7 @@ class LivewirePanel(Panel):
 
         def then(result: Array) -> None:
             put(trace, result)
+            self._trace = None
             self._redraw(trace, fs.Livewire.reset)
 
         self.submit(lambda: take(self._wire_of(trace)), then, essential=True)

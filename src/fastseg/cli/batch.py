@@ -116,8 +116,10 @@ class Batch:
 
     def _plan(self, inputs: Sequence[Path]) -> list[tuple[Source, list[Path]]]:
         sources, (stem, suffix) = find_sources(inputs, self.output), formats.split_name(self.output)
-        is_file = suffix in (*formats.IMAGES, *TABLES) and not self.output.is_dir()
-        if is_file and (len(sources) > 1 or inputs[0].is_dir()):
+        is_one = len(sources) == 1 and sources[0].path == inputs[0]
+        is_known = suffix in (*formats.IMAGES, *TABLES)
+        is_file = (is_known or (is_one and suffix[1:].isalpha())) and not self.output.is_dir()
+        if is_file and not is_one:
             raise ValueError(f"{self.output} names a file; for several inputs, -o takes a folder")
         if is_file and self.suffix not in (None, suffix):
             raise ValueError(f"--format is {self.suffix}, but -o ends in {suffix}")
@@ -126,6 +128,9 @@ class Batch:
             allowed = ", ".join(self.task.suffixes)
             raise ValueError(f"the result cannot be written as {self.suffix}; use one of {allowed}")
         if is_file:
+            self.journal = (
+                Journal(self.output.parent) if Journal.is_in(self.output.parent) else None
+            )
             overlay = self.output.with_name(stem + self._endings(sources[0])[1])
             targets = [(sources[0], [self.output, overlay])]
         else:
@@ -136,7 +141,9 @@ class Batch:
                     sources, distinct_stems(sources, self._endings), strict=True
                 )
             ]
-        targets = [(source, paths[: 1 + self.overlay]) for source, paths in targets]
+        for _, paths in targets:  # An overlay from before is kept in step with its result.
+            if not (self.overlay or (self.journal and self.journal.job_of(paths[1]))):
+                del paths[1]
         self._refuse_to_replace_inputs(targets)
         return targets
 
@@ -159,7 +166,7 @@ class Batch:
         companion = self.task.companions.of(source) if self.task.companions else None
         job = fingerprint(self.recipe, [source.path, *filter(None, [companion])])
         journal, started = self.journal, time.perf_counter()
-        wanted = [p for p in paths if self.overwrite or not (journal and journal.has(p, job))]
+        wanted = [p for p in paths if self.overwrite or not (journal and journal.job_of(p) == job)]
         if not wanted:
             return {**report, "status": "skipped"}
         for path in () if self.overwrite else wanted:

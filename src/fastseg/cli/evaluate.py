@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from pathlib import Path
-from typing import Any
 
 import click
 import numpy as np
@@ -13,6 +12,7 @@ from fastseg._arrays import Array
 from fastseg.cli import messages
 from fastseg.cli.batch import Report, attempt, collect, in_parallel
 from fastseg.cli.files import Companions, Source, find_sources
+from fastseg.cli.objects import find_object
 from fastseg.cli.options import INPUTS, JSON, MAX_PIXELS, OVERWRITE, PATH, WORKERS, choice, option
 from fastseg.cli.tables import TABLES, write_table
 from fastseg.io import formats
@@ -31,20 +31,12 @@ def _read_truths(path: Path, field: str, max_pixels: int) -> list[Array]:
         raise ValueError(f"{path} is not ground truth in the form of BSDS500's") from error
 
 
-def _object(labels: Array, valid: Any) -> Array:
-    """Label 1 of a cut; or what is not 0, if there is no other."""
-    is_one = labels == 1
-    return np.asarray(
-        (is_one if is_one.any() else labels != 0) & (True if valid is None else valid)
-    )
-
-
 def _score_labels(found: Array, truths: list[Array], kind: str, ignore: int | None) -> Report:
-    valid = None if ignore is None else np.all([truth != ignore for truth in truths], axis=0)
+    valid = np.all([(truth >= 0) & (truth != ignore) for truth in truths], axis=0)
     if kind == "regions":
         measures = fs.metrics.covering, fs.metrics.rand_index, fs.metrics.variation_of_information
         return {each.__name__: each(found, truths, mask=valid, workers=1) for each in measures}
-    pair = _object(found, valid), _object(truths[0], valid)
+    pair = find_object(found), find_object(truths[0] * valid)
     return {"iou": fs.metrics.iou(*pair, mask=valid), "dice": fs.metrics.dice(*pair, mask=valid)}
 
 
@@ -70,7 +62,7 @@ def _read_strengths(path: Path, max_pixels: int) -> Array:
     "regions",
     "mask",
     "boundaries",
-    help="What the inputs are. A mask's object is label 1, or else all but 0.",
+    help="What the inputs are. A mask's object is white, or else label 1.",
 )
 @option("--ignore", type=int, help="A value of the truth that is not scored.")
 @option("--output", "-o", type=PATH, help="A csv or json file for the scores.")

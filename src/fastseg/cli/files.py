@@ -9,6 +9,7 @@ from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+from fastseg.cli.journal import Journal
 from fastseg.io import formats
 
 
@@ -17,31 +18,30 @@ class Source(NamedTuple):
     name: Path  # Within the folder that was given, or else the file's own.
 
 
-def _walk(folder: Path, suffixes: Sequence[str], skipped: Path | None) -> Iterator[Path]:
+def _walk(folder: Path, suffixes: Sequence[str]) -> Iterator[Path]:
     for path in sorted(folder.iterdir()):
         if path.name.startswith("."):
             continue
-        if formats.split_name(path)[1] in suffixes:
-            yield path
-        elif path.is_dir() and not path.is_symlink() and path.resolve() != skipped:
-            yield from _walk(path, suffixes, skipped)
+        if not path.is_dir():
+            yield from [path] * (formats.split_name(path)[1] in suffixes)
+        elif not path.is_symlink() and not Journal.is_in(path):
+            yield from _walk(path, suffixes)
 
 
 def find_sources(
     inputs: Sequence[Path], output: Path | None = None, suffixes: Sequence[str] = formats.IMAGES
 ) -> list[Source]:
-    """The files, and the images at any depth in the folders; each once."""
+    """The files, and the images at any depth in the folders but for earlier results; each once."""
     found: dict[str, Source] = {}
-    skipped = output and output.resolve()
     for given in inputs:
-        if not given.is_dir():
-            sources = [Source(given, Path(given.name))]
-        elif given.resolve() == skipped:
-            raise ValueError(f"{given} is an input folder; write to another")
-        elif not (
-            sources := [Source(p, p.relative_to(given)) for p in _walk(given, suffixes, skipped)]
-        ):
-            raise ValueError(f"{given} has no file that ends in {', '.join(suffixes)}")
+        sources = [Source(given, Path(given.name))]
+        if given.is_dir():
+            sources = [Source(path, path.relative_to(given)) for path in _walk(given, suffixes)]
+            if not sources:
+                raise ValueError(f"{given} has no file that ends in {', '.join(suffixes)}")
+            folders = {given / folder for source in sources for folder in source.name.parents}
+            if output and output.resolve() in map(Path.resolve, folders):
+                raise ValueError(f"{output} is an input folder; write to another")
         for source in sources:
             found.setdefault(os.path.abspath(source.path), source)  # noqa: PTH100 (keeps links apart)
     return list(found.values())
@@ -94,8 +94,14 @@ class Companions:
             self._by_stem[_folded(_stem(name))].append(path)
 
     def of(self, source: Source) -> Path:
-        if not self._by_stem:
-            return self._given
+        path = self._find(source) if self._by_stem else self._given
+        if all(formats.split_name(each)[1] in formats.NIFTI for each in (path, source.path)):
+            from fastseg.io import nifti
+
+            nifti.require_aligned(source.path, path)
+        return path
+
+    def _find(self, source: Source) -> Path:
         stem = _stem(source.name)
         found = self._by_stem.get(_folded(stem)) or self._by_stem.get(_folded(_stem(stem)), [])
         if len(found) != 1:

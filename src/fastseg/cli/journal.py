@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import hashlib
-import threading
 from pathlib import Path
+
+_NAME = ".fastseg"
 
 
 def _digest(value: object) -> str:
@@ -12,7 +13,11 @@ def _digest(value: object) -> str:
 
 
 def fingerprint(recipe: object, inputs: list[Path]) -> str:
-    stats = [(path.name, (stat := path.stat()).st_size, stat.st_mtime_ns) for path in inputs]
+    """An input is known by the end of its path, so that a project's folder may move."""
+    stats = [
+        (path.absolute().parts[-2:], (stat := path.stat()).st_size, stat.st_mtime_ns)
+        for path in inputs
+    ]
     return _digest((recipe, stats))
 
 
@@ -20,16 +25,21 @@ class Journal:
     """A line for each time that a file was written. The last line for a name counts."""
 
     def __init__(self, folder: Path) -> None:
-        self._path, self._lock = folder / ".fastseg", threading.Lock()
-        lines = self._path.read_text("ascii", "replace").split() if self._path.exists() else []
+        self._path = folder / _NAME
+        lines = self._path.read_text("ascii", "replace").split() if self.is_in(folder) else []
         self._jobs = dict(line.partition(":")[::2] for line in lines)
+
+    @staticmethod
+    def is_in(folder: Path) -> bool:
+        return (folder / _NAME).exists()
 
     def _key(self, output: Path) -> str:
         return _digest(output.relative_to(self._path.parent).as_posix())
 
-    def has(self, output: Path, job: str) -> bool:
-        return self._jobs.get(self._key(output)) == job and output.exists()
+    def job_of(self, output: Path) -> str | None:
+        return self._jobs.get(self._key(output)) if output.exists() else None
 
     def add(self, output: Path, job: str) -> None:
-        with self._lock, self._path.open("a", encoding="ascii") as file:
+        """One short write in append mode, so threads and processes do not mix their lines."""
+        with self._path.open("a", encoding="ascii") as file:
             file.write(f"\n{self._key(output)}:{job}")

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import gc
+import logging
 from typing import Any
 
 import click
@@ -59,4 +60,5 @@ click.version_option(fs.__version__)(app)
 
 def run() -> None:
     gc.freeze()  # Collecting the modules at exit takes as long as ten small photographs.
+    logging.getLogger("tifffile").setLevel(logging.CRITICAL)  # Real faults are raised.
     app(prog_name="fastseg")

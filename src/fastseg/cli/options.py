@@ -64,7 +64,7 @@ CHANNEL_AXIS = click.option(
     type=_channel_axis,
     metavar="AXIS",
     default="auto",
-    help="For .npy files: the channels' axis, or none.",
+    help="The channels' axis, or none, where a file leaves that open.",
 )
 
 _BATCH = (

@@ -11,6 +11,7 @@ import fastseg as fs
 from fastseg._arrays import Array, Shape
 from fastseg.cli.batch import Job, Outcome, Task
 from fastseg.cli.files import Companions
+from fastseg.cli.objects import find_object
 from fastseg.cli.options import AMOUNT, COUNT, PATH, Numbers, batch_command, choice, option
 from fastseg.cli.tables import TABLES, Table, axis_names
 from fastseg.io import formats
@@ -144,7 +145,7 @@ def segment(count: int | None, method: str) -> Task:
 @option(
     "--seeds",
     type=PATH,
-    help="Strokes, or a folder of them named like the inputs. 1 or red is the object.",
+    help="Strokes, or a folder of them named like the inputs. 1, red or white is the object.",
 )
 @option("--box", type=Numbers("TOP,LEFT,BOTTOM,RIGHT"), help="A box around the object.")
 @option("--cutout", is_flag=True, help="Write the object on a transparent ground.")
@@ -173,9 +174,10 @@ def cut(
         found: Array
         if box is None and strokes is not None:
             found = fs.graph_cut(job.image, strokes, **options)
-            inside = found == strokes[strokes > 0].min()
+            inside = found == strokes[find_object(strokes)].max()
         else:
-            found = inside = fs.grabcut(job.image, box, seeds=strokes, **options)
+            sides = None if strokes is None else 2 * (strokes > 0) - find_object(strokes)
+            found = inside = fs.grabcut(job.image, box, seeds=sides, **options)
         return Outcome(
             fs.draw.cutout(job.image, inside) if cutout else found,
             lambda: fs.draw.boundaries(fs.draw.overlay(job.image, found, alpha=0.3), found),

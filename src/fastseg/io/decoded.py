@@ -57,6 +57,7 @@ class Decoded(NamedTuple):
     spacing: tuple[float, ...] | None = None
     is_color: bool = True
     placement: Placement = Placement()
+    is_lossy: bool = False
 
     def upright(self, orientation: Any) -> Decoded:
         if orientation not in _TURNS:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from pathlib import PurePath
 
-PICTURES = (".png", ".jpg", ".jpeg", ".webp", ".bmp")
+PICTURES = (".png", ".jpg", ".jpeg", ".jfif", ".webp", ".bmp")
 TIFF = (".tif", ".tiff", ".btf")
 NIFTI = (".nii", ".nii.gz")
 IMAGES = (*PICTURES, *TIFF, ".npy", *NIFTI)

@@ -39,6 +39,15 @@ def decode(path: Path, check_size: SizeCheck) -> Decoded:
     )
 
 
+def require_aligned(first: Path, second: Path) -> None:
+    try:
+        files: list[Any] = [nibabel.load(path) for path in (first, second)]
+    except nibabel.filebasedimages.ImageFileError as error:
+        raise ValueError(error) from None
+    if not np.allclose(files[0].affine, files[1].affine, 1e-3, 1e-3):
+        raise ValueError(f"{second} has another affine than {first}; resample it to that")
+
+
 def encode(file: BinaryIO, suffix: str, image: ImageFile) -> None:
     pixels, source = image.pixels, image.placement.nifti_header
     if image.channel_axis is not None and pixels.ndim == 3:
@@ -47,7 +56,7 @@ def encode(file: BinaryIO, suffix: str, image: ImageFile) -> None:
     made = kind(pixels, np.diag([*(image.spacing or ()), 1, 1, 1, 1][:4]), dtype=pixels.dtype)
     units = {ours: theirs for theirs, ours in _UNITS.items()}
     made.header.set_xyzt_units(units.get(image.placement.unit or ""))
-    if source is not None:
+    if source is not None and usable_spacing(source.get_zooms()[:3]) == image.spacing:
         made.set_qform(*source.get_qform(coded=True))
         made.set_sform(*source.get_sform(coded=True))
     data = made.to_bytes()

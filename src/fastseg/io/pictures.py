@@ -19,7 +19,7 @@ from fastseg.io.decoded import Decoded, SizeCheck
 _ORIENTATION, _JPEG_END = 0x0112, b"\xff\xd9"
 # By the start of a file. Opening through the plugin leaves out Pillow's own, global, pixel limit.
 PLUGINS = {b"\xff\xd8\xff": "Jpeg", b"\x89PNG": "Png", b"RIFF": "WebP", b"BM": "Bmp"}
-_FORMATS = {".jpg": "JPEG", ".jpeg": "JPEG", ".webp": "WEBP", ".bmp": "BMP"}
+_FORMATS = {".jpg": "JPEG", ".jpeg": "JPEG", ".jfif": "JPEG", ".webp": "WEBP", ".bmp": "BMP"}
 
 
 def _with_palette(file: PIL.Image.Image) -> Decoded:
@@ -57,6 +57,7 @@ def decode(path: Path, check_size: SizeCheck) -> Decoded:
         else:
             mode = {"1": "L", "CMYK": "RGB"}.get(file.mode)
             decoded = _without_alpha(np.array(file.convert(mode) if mode else file))
+        decoded = decoded._replace(is_lossy=name in ("Jpeg", "WebP"))
         # Pillow decodes a PNG again to look for the tags.
         has_tags = name != "Png" or b"eXIf" in data or "Raw profile type exif" in file.info
         return decoded.upright(file.getexif().get(_ORIENTATION) if has_tags else None)

@@ -80,7 +80,8 @@ def read_image(
     ----------
     path : str or path
     channel_axis : int, None or "auto"
-        For a .npy file, which does not name its axes. Other formats ignore it.
+        For a .npy file or a stack of pages, which may hold channels. With it, a fourth band that
+        the file calls alpha is data.
     max_pixels : int
         A larger image is refused before it is decoded.
 
@@ -92,6 +93,11 @@ def read_image(
         If it is not a whole image. The message names the file.
     """
     with _decoded(path, max_pixels) as decoded:
+        if isinstance(channel_axis, int) and decoded.has_channels and decoded.alpha is not None:
+            bands = np.concatenate([decoded.pixels, decoded.alpha[..., None]], axis=-1)
+            decoded = decoded._replace(pixels=bands, alpha=None)
+        elif isinstance(channel_axis, int) and decoded.pixels.ndim > 2 and not decoded.has_channels:
+            decoded = Decoded(decoded.pixels, None)
         pixels = decoded.pixels if decoded.palette is None else decoded.palette[decoded.pixels]
         if decoded.has_channels is not None:
             channel_axis = -1 if decoded.has_channels or decoded.palette is not None else None
@@ -110,22 +116,24 @@ def read_image(
     )
 
 
-def _as_numbers(decoded: Decoded, values: Array) -> NDArray[np.int32]:
+def _as_numbers(decoded: Decoded, values: Array, no_data: int = 0) -> NDArray[np.int32]:
     values, visible = as_array("it", values), _visible(decoded)
     values = values if visible is None else np.where(visible, values, 0)
-    return as_labels("its labels", values, values.shape, missing=0)
+    labels = as_labels("its labels", values, values.shape, missing=0)
+    return labels if decoded.valid is None else np.where(decoded.valid, labels, np.int32(no_data))
 
 
 def read_labels(path: FilePath, *, max_pixels: float = MAX_PIXELS) -> NDArray[np.int32]:
-    """Read a map of labels: grey values or palette indices as they are, and 0 where transparent.
+    """Read a map of labels: grey values or palette indices as they are.
 
-    The colours of an RGB file are numbered as by :func:`read_seeds`, which also raises alike.
+    Transparent pixels are 0, and no-data is -1. The colours of an RGB file are numbered as by
+    :func:`read_seeds`, which also raises alike.
     """
     from fastseg.io import strokes
 
     with _decoded(path, max_pixels) as decoded:
         if (values := strokes.single_channel(decoded)) is not None:
-            return _as_numbers(decoded, values)
+            return _as_numbers(decoded, values, no_data=-1)
         return strokes.number_colors(decoded, are_strokes=False)
 
 

@@ -8,7 +8,6 @@ the ink's length, and its soft edge has the same direction.
 from __future__ import annotations
 
 import colorsys
-import math
 from collections.abc import Iterator
 
 import numpy as np
@@ -21,7 +20,7 @@ from fastseg.io.decoded import Decoded
 _FAINT = 40  # Of 255. Weaker ink is taken for noise, as from JPEG.
 _GRAIN = 8  # By which a plain ground may vary.
 _LEAST_GROUND = 0.4
-_SAME_INK = math.cos(math.radians(25))
+_SAME_INK, _SAME_INK_IF_LOSSY = np.cos(np.radians([10, 25]))
 _SAME_GREY = 0.8
 _MOST_SOFT_COLORS = 24
 _REACH = 7  # Of a stroke's halo in a JPEG.
@@ -61,6 +60,8 @@ def _commonest(values: Array) -> Array:
 
 class _Painting:
     def __init__(self, decoded: Decoded) -> None:
+        is_lossy = decoded.is_lossy or decoded.palette is not None
+        self.same_ink = _SAME_INK_IF_LOSSY if is_lossy else _SAME_INK
         self.rgba = _premultiplied(decoded)
         self.codes = self.rgba.view(np.uint32)[..., 0]
         self.ground = _commonest(self.codes) if self.codes.all() else np.zeros(1, np.uint32)
@@ -76,6 +77,9 @@ class _Painting:
     def is_hard(self) -> bool:
         """Whether nearly every colour is there in its own right, and not as an edge or as noise."""
         colors = np.unique(self.codes[self.painted])
+        repeated = self.codes[..., 1:] == self.codes[..., :-1]
+        if len(colors) > _MOST_SOFT_COLORS and repeated[self.painted[..., 1:]].mean() < 0.5:
+            return False
         peaks = self.peaks(3) & (self.strength > _GRAIN)
         return len(np.unique(self.codes[peaks])) >= 0.9 * len(colors)
 
@@ -89,7 +93,7 @@ class _Painting:
             if not (candidates := free & peaks).any():
                 return
             leader = np.where(candidates, strength, 0).argmax()
-            alike = free & (directions @ directions[leader] >= _SAME_INK)
+            alike = free & (directions @ directions[leader] >= self.same_ink)
             free &= ~alike
             inked = np.zeros_like(self.painted)
             inked[self.painted] = alike
@@ -126,8 +130,8 @@ def holds_numbers(decoded: Decoded, values: Array) -> bool:
     elif decoded.palette is None and values.max() < _FAINT:
         return True
     painting = _Painting(decoded)
-    is_on_white = painting.ground.view(np.uint8).min() > 255 - _GRAIN
-    if is_on_white and values[~painting.painted].any():
+    ground = painting.ground.view(np.uint8)[:3]
+    if (ground.min() > 255 - _GRAIN or ground.max() < _GRAIN) and values[~painting.painted].any():
         return False
     return (decoded.palette is not None and values.max() < 8) or painting.is_hard()
 

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any, BinaryIO
 
 import numpy as np
+import PIL.Image
 import tifffile
 from tifffile import EXTRASAMPLE, PHOTOMETRIC
 
@@ -14,6 +15,7 @@ from fastseg._arrays import Array, Mask
 from fastseg.io.decoded import Decoded, ImageFile, Placement, SizeCheck, usable_spacing
 
 _ORIENTATION, _NO_DATA = 274, 42113
+_JPEG = (6, 7, 33003, 33005, 34712)  # These decoders give RGB.
 _PIXEL_SCALE, _TRANSFORMATION = 33550, 34264
 _GEOTAGS = (_PIXEL_SCALE, 33922, _TRANSFORMATION, 34735, 34736, 34737, 50844)
 _MICRON = "\N{MICRO SIGN}m"
@@ -50,6 +52,10 @@ def _steps(file: tifffile.TiffFile, page: Any, axes: str) -> tuple[list[float], 
         )
         return _in_one_unit([(steps[n], notes.get(f"{n.lower()}unit", unit)) for n in names])
     return [], None
+
+
+def _as_written(value: Any) -> Any:
+    return value.encode() if isinstance(value, str) else value
 
 
 def _has_data(pixels: Array, no_data: str) -> Mask:
@@ -98,13 +104,15 @@ def decode(path: Path, check_size: SizeCheck) -> Decoded:
         page: Any = file.series[0].keyframe
         steps, unit = _steps(file, page, axes)
         tags = (page.tags.get(code) for code in _GEOTAGS)
-        geotags = tuple((t.code, int(t.dtype), t.count, t.value, True) for t in tags if t)
+        geotags = tuple(
+            (t.code, int(t.dtype), t.count, _as_written(t.value), True) for t in tags if t
+        )
         alpha, valid, palette = None, None, None
         if {EXTRASAMPLE.ASSOCALPHA, EXTRASAMPLE.UNASSALPHA} & set(page.extrasamples[-1:]):
             pixels, alpha = pixels[..., :-1], pixels[..., -1]
         if no_data := page.tags.valueof(_NO_DATA):
             valid = _has_data(pixels, no_data)
-        for other in file.pages[1:2]:
+        for other in file.pages if pixels.ndim == 3 else ():
             if other.aspage().is_mask and other.shape == pixels.shape[:-1]:
                 valid = other.asarray() > 0
         if page.photometric == PHOTOMETRIC.PALETTE and pixels.shape[-1] == 1:
@@ -120,10 +128,15 @@ def decode(path: Path, check_size: SizeCheck) -> Decoded:
         pixels = np.rint(~pixels[..., :3] * (~pixels[..., 3:] / np.float32(white))).astype(
             pixels.dtype
         )
+    elif page.photometric == PHOTOMETRIC.YCBCR and page.compression not in _JPEG:
+        picture = PIL.Image.frombytes("YCbCr", pixels.shape[1::-1], pixels.tobytes())
+        pixels = np.array(picture.convert("RGB"))
+    elif page.photometric == PHOTOMETRIC.CIELAB and pixels.dtype.kind == "u":
+        pixels[..., 1:] += np.iinfo(pixels.dtype).max // 2 + 1  # a and b are signed.
     has_channels, ndim = pixels.shape[-1] > 1, pixels.ndim - 1
     return Decoded(
         pixels if has_channels else pixels[..., 0],
-        has_channels,
+        None if axes == "QYX" and 8 * pixels.shape[2] <= min(pixels.shape[:2]) else has_channels,
         alpha,
         valid,
         palette,
@@ -133,7 +146,7 @@ def decode(path: Path, check_size: SizeCheck) -> Decoded:
     ).upright(None if geotags else orientation)
 
 
-def encode(file: BinaryIO, image: ImageFile) -> None:
+def encode(file: BinaryIO, image: ImageFile, *, as_ome: bool) -> None:
     """As GeoTIFF if there is a georeference. Else a spacing is kept as ImageJ's, or as OME's."""
     pixels, placement, spacing = image.pixels, image.placement, image.spacing
     channels = 1 if image.channel_axis is None else pixels.shape[-1]
@@ -141,11 +154,11 @@ def encode(file: BinaryIO, image: ImageFile) -> None:
     axes = "ZYX"[-pixels.ndim + (image.channel_axis is not None) :]
     if channels == 1:
         pixels = pixels.reshape(pixels.shape[: len(axes)])
-    options: dict[str, Any] = {"metadata": {"axes": axes + "S" * (channels > 1)}}
+    options: dict[str, Any] = {"metadata": {"axes": axes + "S" * (channels > 1)}, "ome": as_ome}
     if spacing is not None and not placement.geotags:
         options["resolution"] = 1 / spacing[-1], 1 / spacing[-2]
         unit = placement.unit
-        if pixels.dtype.char in ("B" if is_rgb else "BHf" * (channels == 1)):
+        if not as_ome and pixels.dtype.char in ("B" if is_rgb else "BHf" * (channels == 1)):
             options["imagej"] = True
             options["metadata"]["unit"] = "um" if unit == _MICRON else unit or "pixel"
             options["metadata"]["spacing"] = spacing[0]

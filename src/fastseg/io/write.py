@@ -97,7 +97,7 @@ def write_image(
         elif suffix in formats.TIFF:
             from fastseg.io import tiff
 
-            tiff.encode(file, stored)
+            tiff.encode(file, stored, as_ome=Path(path).stem.lower().endswith(".ome"))
         elif suffix in formats.NIFTI:
             from fastseg.io import nifti
 
