@@ -23,7 +23,7 @@ inline Kernel<LloydResult(Context&, const PointSet& points, double* centers, Ind
     lloyd;
 
 // Writes the labels and squared distances of whole blocks. Returns for each centre its points'
-// sums: of each channel times the weight, and of the weight.
+// sums: of each channel times the weight, and of the weight. The inertia comes last.
 inline Kernel<std::vector<double>(Context&, const PointSet& points, const double* centers, Index k,
                                   std::int32_t* labels, float* distances)>
     nearest_to_points;

@@ -291,14 +291,16 @@ std::vector<double> nearest_to_points(Context& context, const PointSet& points,
                                       const double* centers, Index k, std::int32_t* labels,
                                       float* distances) {
   const Index channels = points.channels;
-  return measure(context, points, {centers, k, channels}, k * (channels + 1),
-                 [&](Index block, const auto& found, double* sums) {
-                   std::copy_n(found.labels, kBlock, labels + block * kBlock);
-                   std::copy_n(found.distances, kBlock, distances + block * kBlock);
-                   for (Index i = 0; i < kBlock; ++i)
-                     add_point(points.values(block) + i, channels, 1,
-                               sums + found.labels[i] * (channels + 1));
-                 });
+  return measure(
+      context, points, {centers, k, channels}, k * (channels + 1) + 1,
+      [&](Index block, const auto& found, double* sums) {
+        std::copy_n(found.labels, kBlock, labels + block * kBlock);
+        std::copy_n(found.distances, kBlock, distances + block * kBlock);
+        for (Index i = 0; i < kBlock; ++i)
+          sums[k * (channels + 1)] += double{found.distances[i]} * points.weights(block)[i];
+        for (Index i = 0; i < kBlock; ++i)
+          add_point(points.values(block) + i, channels, 1, sums + found.labels[i] * (channels + 1));
+      });
 }
 
 void nearest_to_pixels(Context& context, const ImageView& image, const double* centers, Index k,

@@ -22,9 +22,9 @@ struct Draw {
   double weight;  // Its own, over its chance.
 };
 
-// `weights` may be null.
+// `weights` may be null. The hash takes the index in the whole, and a draw has that in the part.
 inline Kernel<std::vector<Draw>(Context&, const ImageView& image, const float* weights,
-                                const SampleRule& rule)>
+                                const SampleRule& rule, Part)>
     draw_sample;
 
 // Greedy k-means++ (Arthur and Vassilvitskii 2007) on `count` points, a multiple of kRowAlignment,

@@ -8,18 +8,19 @@
 FASTSEG_SIMD_BEGIN
 
 std::vector<Draw> draw_sample(Context& context, const ImageView& image, const float* weights,
-                              const SampleRule& rule) {
+                              const SampleRule& rule, Part place) {
   const Tiling tiling = light_bands(image.grid());
   std::vector<std::vector<Draw>> parts(tiling.size());
   parallel_for(context, tiling.size(), [&](Index band) {
     alignas(64) float own[kBlock];
     std::fill_n(own, kBlock, 1.f);
     for_each_pixel_block(image, tiling[band], [&](const float* values, Index first, Index count) {
+      const Index in_whole = place.whole.index(place.origin + image.grid().point(first));
       if (weights) std::copy_n(weights + first, count, own);
       for (Index i = 0; i < count; i += kLanes) {
         const Floats apart = squared_distances(values + i, kBlock, rule.mean, image.channels());
         const Floats chance = fma(apart, splat(rule.by_distance), splat(rule.even)) * load(own + i);
-        unsigned drawn = less_bits(uniform_by_index(first + i, rule.seed), chance);
+        unsigned drawn = less_bits(uniform_by_index(in_whole + i, rule.seed), chance);
         for (; drawn; drawn &= drawn - 1) {
           const int lane = std::countr_zero(drawn);
           parts[band].push_back({first + i + lane, own[i + lane] / std::min(chance[lane], 1.f)});

@@ -99,6 +99,24 @@ struct Grid {
   }
 };
 
+// Calls visit(pixel) for each of the grid that is not in the box.
+void for_each_outside(Grid grid, Box box, auto visit) {
+  for_each_row(grid.box(), [&](Point p) {
+    const bool crosses = box.contains({p.plane, p.row, box.begin.column});
+    for (; p.column < grid.columns; ++p.column)
+      crosses&& p.column == box.begin.column ? void(p.column = box.end.column - 1) : visit(p);
+  });
+}
+
+// Where a window lies in a larger grid, and the box of its own pixels that it answers for.
+struct Part {
+  Grid whole;
+  Point origin;
+  Box core;
+
+  static constexpr Part all_of(Grid grid) { return {grid, {}, grid.box()}; }
+};
+
 // A grid cut into boxes of one size, smaller at the far sides.
 struct Tiling {
   Grid grid;

@@ -9,23 +9,6 @@
 namespace fastseg {
 namespace {
 
-// A FlowGrid as BoykovKolmogorov sees it. The frame's nodes have no capacities, so stay free.
-template <class Capacity>
-struct ImplicitGraph {
-  using Id = std::int32_t;
-  const FlowGrid<Capacity>& network;
-
-  Index size() const { return network.size; }
-  Index reach() const { return network.nodes.index(neighborhood_margin(network.arcs)); }
-  Index typical_reach() const { return reach(); }
-  Id first_arc(Id) const { return 0; }
-  Id end_arc(Id) const { return network.arcs; }
-  Id head(Id v, Id arc) const { return v + static_cast<Id>(network.offsets[arc]); }
-  Id sister(Id arc) const { return opposite(arc); }
-  Capacity& residual(Id v, Id arc) const { return network.residual[arc][v]; }
-  Capacity& excess(Id v) const { return network.excess[v]; }
-};
-
 template <class Capacity>
 class GridSolver final : public FlowSolver {
  public:

@@ -5,6 +5,7 @@
 
 #include "core/context.hpp"
 #include "core/dispatch.hpp"
+#include "edges/loose_chains.hpp"
 #include "filters/row_loader.hpp"
 
 namespace fastseg {
@@ -13,5 +14,10 @@ namespace fastseg {
 inline Kernel<void(Context&, const ImageView& image, double sigma, float low, float high,
                    std::uint8_t* edges)>
     canny;
+
+// The edges that the core's own pixels account for, and the chains that may hang on others'.
+inline Kernel<std::vector<LoosePixel>(Context&, const ImageView& window, double sigma, float low,
+                                      float high, Box core, std::uint8_t* edges)>
+    canny_of_core;
 
 }  // namespace fastseg

@@ -36,14 +36,11 @@ using Word = EdgeBits::Word;
   }
 }
 
-}  // namespace
-
-void canny(Context& context, const ImageView& image, double sigma, float low, float high,
-           std::uint8_t* edges) {
+void classify(Context& context, const ImageView& image, double sigma, float low, float high,
+              EdgeBits& bits) {
   const GradientFilter filter(sigma, image.spacing);
   // A magnitude equal to a threshold passes it.
   const float below_low = std::nextafter(low, 0.f), below_high = std::nextafter(high, 0.f);
-  EdgeBits bits(image.grid());
   for_each_window(context, image.grid(), image.spacing, filter.radius,
                   [&](auto&& window, Box tile) {
                     Pacer pacer(context);
@@ -58,9 +55,27 @@ void canny(Context& context, const ImageView& image, double sigma, float low, fl
                                    &bits.strong[word]);
                     });
                   });
+}
+
+}  // namespace
+
+void canny(Context& context, const ImageView& image, double sigma, float low, float high,
+           std::uint8_t* edges) {
+  EdgeBits bits(image.grid());
+  classify(context, image, sigma, low, high, bits);
   fastseg::hysteresis(context, bits, edges);
+}
+
+std::vector<LoosePixel> canny_of_core(Context& context, const ImageView& window, double sigma,
+                                      float low, float high, Box core, std::uint8_t* edges) {
+  EdgeBits bits(window.grid());
+  classify(context, window, sigma, low, high, bits);
+  clear_outside(bits, core);
+  fastseg::hysteresis(context, bits, edges);
+  return find_loose_chains(context, bits, core);
 }
 
 FASTSEG_SIMD_END
 
 FASTSEG_PROVIDE(canny);
+FASTSEG_PROVIDE(canny_of_core);

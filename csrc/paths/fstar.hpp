@@ -16,8 +16,8 @@ struct TileRequest {
   double distance;
 };
 
-// Leaves `distance`, which is 0 at the sources, as best_first does, to the last bit. The work that
-// is left once the nearest goal is settled stays in `pending`; with that and no new sources, a
+// Leaves `distance`, which is set at the sources, as best_first does, to the last bit. The work
+// that is left once the nearest goal is settled stays in `pending`; with that and no new sources, a
 // later call goes on to other goals. Returns the most passes, down and up, that any tile has had.
 inline Kernel<Index(Context&, const CostMap& map, const PixelSet& sources, const PixelSet& goals,
                     double limit, std::vector<TileRequest>& pending, double* distance)>

@@ -155,7 +155,8 @@ Index fstar(Context& context, const CostMap& map, const PixelSet& sources, const
   with_path_tile(map, [&]<class Tile>(std::type_identity<Tile>) {
     const Tiling tiling = Tile::tiling(map.grid);
     for (const Index source : sources.pixels)
-      pending.push_back({tiling.tiles.index(tiling.tile_of(map.grid.point(source))), 0});
+      pending.push_back(
+          {tiling.tiles.index(tiling.tile_of(map.grid.point(source))), distance[source]});
     const Heuristic heuristic(map, goals.box, goals.pixels.empty() ? 0 : 1);
     const auto ahead = [&](Index tile) { return heuristic.from<Tile::kNeighbors>(tiling[tile]); };
     TileQueue queue(tiling, pending, ahead,

@@ -56,6 +56,12 @@ Index find_distances(Context& context, const CostMap& map, PathMethod method,
                 distance);
 }
 
+void spread_distances(Context& context, const CostMap& map, double limit,
+                      std::span<const Index> starts, double* distance) {
+  std::vector<TileRequest> pending;
+  fstar(context, map, {map.grid, starts}, {map.grid, {}}, limit, pending, distance);
+}
+
 void Router::prepare(Context& context) {
   const State before = std::exchange(state_, State::interrupted);
   if (before == State::interrupted) std::fill_n(directions_, map_.grid.size(), kUnreached);

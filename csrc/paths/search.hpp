@@ -18,6 +18,10 @@ enum class PathMethod { sweeps, heap };
 Index find_distances(Context& context, const CostMap& map, PathMethod method,
                      const SearchRules& rules, std::span<const Index> sources, double* distance);
 
+// Lowers the distances that are given, by paths from the `starts` at theirs.
+void spread_distances(Context& context, const CostMap& map, double limit,
+                      std::span<const Index> starts, double* distance);
+
 // After the first, a search takes time by what it and the one before explore. F* from the same
 // sources as before goes on where it stopped.
 class Router {

@@ -8,7 +8,7 @@ from fastseg._config import get_config, show_config
 __version__ = _core.VERSION
 
 # Each is imported on first use. Type checkers read `__init__.pyi`.
-_SUBPACKAGES = ("draw", "io", "metrics")
+_SUBPACKAGES = ("distributed", "draw", "io", "metrics")
 _MODULES = {
     "_image": ("Image",),
     "clustering.gaussian_mixture": ("GaussianMixture", "gaussian_mixture"),

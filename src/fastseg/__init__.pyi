@@ -1,3 +1,4 @@
+from fastseg import distributed as distributed
 from fastseg import draw as draw
 from fastseg import io as io
 from fastseg import metrics as metrics

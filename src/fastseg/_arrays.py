@@ -13,11 +13,20 @@ Array: TypeAlias = NDArray[Any]
 Mask: TypeAlias = NDArray[np.bool_]
 Shape: TypeAlias = tuple[int, ...]
 
+SAMPLE_SIZE = 4096
+_MOST_LAZY_BYTES = 1 << 27
+
 
 def as_array(name: str, value: Any) -> Array:
     """View ``value`` as real numbers that the core can read. Only rare dtypes are copied."""
-    if not isinstance(value, np.ndarray) and hasattr(value, "__dlpack__"):
-        value = np.asarray(value) if hasattr(value, "__array__") else np.from_dlpack(value)
+    if not isinstance(value, np.ndarray):
+        if getattr(value, "__dask_graph__", bool)() and value.nbytes > _MOST_LAZY_BYTES:
+            raise TypeError(
+                f"{name} is a Dask array of {value.nbytes / 1e9:.2g} GB. Use the function of "
+                "fs.distributed, or load it yourself with .compute()"
+            )
+        if hasattr(value, "__dlpack__") and not hasattr(value, "__array__"):
+            value = np.from_dlpack(value)
     array = np.asarray(value)
     dtype = array.dtype
     if dtype.kind not in "buif":
@@ -96,6 +105,11 @@ def core_array(array: Array, *, channels: bool = False) -> _core.Array:
     return _core.Array(elements.view(np.uint8), "u" if kind == "b" else kind)
 
 
+def whole_part(shape: Shape) -> tuple[Shape, ...]:
+    """The core's `Part` for an image that is not a chunk of another."""
+    return three_axes(shape, 1), (0, 0, 0), (0, 0, 0), three_axes(shape, 1)
+
+
 def core_mask(mask: Mask | None) -> _core.Array | None:
     return None if mask is None else core_array(mask)
 
@@ -114,5 +128,16 @@ class ValueRange(NamedTuple):
 
 def first_position(where: Mask | np.bool_, mask: Mask | None = None) -> Shape:
     """The first True inside the mask, for an error message."""
-    found = np.asarray(where if mask is None else where & mask)
-    return tuple(int(i) for i in np.unravel_index(found.argmax(), found.shape))
+    found: Any = where if mask is None else where & mask
+    return tuple(int(i) for i in np.unravel_index(int(found.argmax()), found.shape))
+
+
+def sample_indices(size: int, mask: Mask | None, count: int = SAMPLE_SIZE) -> NDArray[np.int64]:
+    """Flat indices of up to ``count`` valid pixels, spread evenly but in step with no pattern."""
+    valid = None if mask is None else np.flatnonzero(mask)
+    size = size if valid is None else len(valid)
+    chosen = np.arange(min(size, count), dtype=np.int64)
+    if size > count:
+        jitter = np.modf(chosen * 0.6180339887498949)[0]
+        chosen = ((chosen + jitter) * (size / count)).astype(np.int64)
+    return chosen if valid is None else valid[chosen]

@@ -11,6 +11,7 @@ _Int32s: TypeAlias = NDArray[np.int32]
 _Int64s: TypeAlias = NDArray[np.int64]
 _Floats: TypeAlias = NDArray[np.float32]
 _Doubles: TypeAlias = NDArray[np.float64]
+_Part: TypeAlias = Sequence[Sequence[int]]
 _Rounding: TypeAlias = tuple[bool, float, int, int]
 
 # core.pxi
@@ -185,6 +186,7 @@ def draw_sample(
     even: float,
     by_distance: float,
     seed: int,
+    part: _Part,
     workers: int,
 ) -> bytearray: ...
 def kmeans_plus_plus(
@@ -287,6 +289,7 @@ class Costs:
     def find_distances(
         self, how: Strategy, sources: _Int64s, out: _Doubles, workers: int
     ) -> int: ...
+    def spread(self, limit: float, starts: _Int64s, distance: _Doubles, workers: int) -> None: ...
     def trace_field(
         self,
         how: Strategy,
@@ -495,3 +498,24 @@ def measure_boxes(
     workers: int,
 ) -> None: ...
 def suppress_overlaps(boxes: _Floats, overlap: float, most: int) -> bytearray: ...
+
+# chunks.pxi
+
+def canny_of_core(
+    image: Pixels, sigma: float, low: float, high: float, part: _Part, edges: _Bytes, workers: int
+) -> bytearray: ...
+
+class Sampling:
+    is_done: bool
+    def __init__(self, shape: Sequence[int], sigma: float, sizes: Sequence[int]) -> None: ...
+    def take(
+        self, image: Pixels, part: _Part, workers: int
+    ) -> tuple[bytearray, bytearray, int]: ...
+    def threshold(
+        self, magnitudes: _Floats, roughness: _Floats, valid: int, spacing: Sequence[float]
+    ) -> float: ...
+
+def start_region(
+    problem: GridProblem, planes: _Bytes, part: _Part, levels: _Int32s, workers: int
+) -> None: ...
+def discharge_region(planes: _Bytes, part: _Part, levels: _Int32s, workers: int) -> None: ...

@@ -11,14 +11,19 @@ from numpy.typing import ArrayLike, NDArray
 
 from fastseg._arguments import integer, number
 from fastseg._arrays import (
+    SAMPLE_SIZE,
     Array,
     Mask,
     Shape,
+    ValueRange,
     as_array,
     as_mask,
     both,
+    core_array,
+    core_mask,
     first_position,
     packed,
+    sample_indices,
     unmasked,
 )
 from fastseg._image import Image
@@ -53,6 +58,20 @@ class CheckedImage(NamedTuple):
     def steps(self) -> tuple[float, ...]:
         """The spacing in pixels of the finest axis."""
         return tuple(step / min(self.spacing) for step in self.spacing)
+
+    # Defaults are made through these four alone, which an image in chunks answers in its own way.
+
+    def sample_indices(self, count: int = SAMPLE_SIZE) -> NDArray[np.int64]:
+        return sample_indices(math.prod(self.shape), self.mask, count)
+
+    def values_at(self, indices: NDArray[np.int64]) -> Array:
+        return self.pixels[np.unravel_index(indices, self.shape)]
+
+    def valid_at(self, indices: NDArray[np.int64]) -> Mask | bool:
+        return self.mask is None or self.mask.flat[indices]
+
+    def value_range(self, workers: int) -> ValueRange:
+        return ValueRange.of(core_array(self.pixels, channels=True), core_mask(self.mask), workers)
 
     def as_public(self) -> Image:
         """For handing on to another public function."""
@@ -97,6 +116,10 @@ def _refuse_what_may_be_a_table(name: str, shape: Shape) -> None:
         )
 
 
+def as_table(rows: Array) -> CheckedImage:
+    return CheckedImage(rows, True, -1, (1.0,), None)
+
+
 def as_spacing(spacing: SpacingLike, ndim: int) -> tuple[float, ...]:
     if spacing is None:
         return (1.0,) * ndim
@@ -122,6 +145,8 @@ def as_image(
 
     With ``tables``, it may have a single axis besides the channels.
     """
+    if isinstance(image, CheckedImage):
+        return image
     own_mask, is_color = None, True
     if isinstance(image, Image):
         channel_axis = image.channel_axis if channel_axis == "auto" else channel_axis

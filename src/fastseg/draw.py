@@ -10,9 +10,8 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from fastseg._arguments import integer, number
-from fastseg._arrays import Array, Mask, as_array, as_binary, as_corners, both
+from fastseg._arrays import Array, Mask, as_array, as_binary, as_corners, both, sample_indices
 from fastseg._inputs import ChannelAxis, CheckedImage, ImageLike, as_image, as_labels
-from fastseg.filters.row_loader import sample_indices
 from fastseg.labels.boundaries import find_boundaries
 from fastseg.labels.region_graph import number_regions
 

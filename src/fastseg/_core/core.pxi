@@ -23,6 +23,11 @@ cdef extern from "core/array.hpp" namespace "fastseg" nogil:
     cdef struct Grid:
         int64_t planes, rows, columns
 
+    cdef struct Part:
+        Grid whole
+        Point origin
+        Box core
+
     cdef struct Spacing:
         double plane, row, column
 
@@ -103,6 +108,11 @@ cdef Grid as_grid(shape) except *:
 
 cdef Point as_point(place) except *:
     return Point(place[0], place[1], place[2])
+
+
+cdef Part as_part(part) except *:
+    """From the whole shape, the window's origin, and the corners of the core in the window."""
+    return Part(as_grid(part[0]), as_point(part[1]), Box(as_point(part[2]), as_point(part[3])))
 
 
 cdef Spacing as_spacing(steps) except *:

@@ -42,6 +42,7 @@ cdef extern from "paths/search.hpp" namespace "fastseg" nogil:
         bint may_use_buckets
         const double* estimates
 
+    void spread_distances(Context&, const CostMap&, double, span[const_index], double*) except +
     int64_t find_distances(
         Context&, const CostMap&, PathMethod, const SearchRules&, span[const_index], double*
     ) except +
@@ -154,6 +155,12 @@ cdef class Costs:
                 context, self.view, how.method, how.rules, as_span(sources), &out[0]
             )
         return effort
+
+    def spread(self, double limit, const int64_t[::1] starts, double[::1] distance, int workers):
+        cdef Context context
+        configure(context, workers)
+        with nogil:
+            spread_distances(context, self.view, limit, as_span(starts), &distance[0])
 
     def trace_field(
         self,

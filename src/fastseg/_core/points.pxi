@@ -29,7 +29,7 @@ cdef extern from "clustering/starts.hpp" namespace "fastseg" nogil:
         pass
 
     vector[Draw] cpp_draw_sample "fastseg::draw_sample"(
-        Context&, const ImageView&, const float* weights, const SampleRule&
+        Context&, const ImageView&, const float* weights, const SampleRule&, Part
     ) except +
     void cpp_kmeans_plus_plus "fastseg::kmeans_plus_plus"(
         Context&, const float* values, const float* weights, int64_t count, int64_t channels,
@@ -100,15 +100,17 @@ def draw_sample(
     float even,
     float by_distance,
     uint32_t seed,
+    part,
     int workers,
 ):
     """Return the bytes of an array of (int64 pixel, float64 weight)."""
     cdef Context context
     cdef SampleRule rule = SampleRule(&mean[0], even, by_distance, seed)
+    cdef Part place = as_part(part)
     cdef vector[Draw] draws
     configure(context, workers)
     with nogil:
-        draws = cpp_draw_sample(context, image.view, floats_or_null(weights), rule)
+        draws = cpp_draw_sample(context, image.view, floats_or_null(weights), rule, place)
     return as_bytes(draws.data(), draws.size() * sizeof(Draw))
 
 

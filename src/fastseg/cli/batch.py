@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 import time
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
@@ -14,10 +15,12 @@ import fastseg as fs
 from fastseg._arrays import Array
 from fastseg._inputs import ChannelAxis
 from fastseg.cli import messages
-from fastseg.cli.files import Companions, Source, distinct_stems, find_sources
+from fastseg.cli.cluster import on_workers
+from fastseg.cli.files import Companions, Source, distinct_stems, find_sources, is_folder
 from fastseg.cli.journal import Journal, fingerprint
 from fastseg.cli.tables import TABLES, Table, write_table
 from fastseg.io import formats
+from fastseg.io.decoded import check_size
 from fastseg.io.write import require_free
 
 _Item = TypeVar("_Item")
@@ -31,17 +34,23 @@ class Job(NamedTuple):
     workers: int
     max_pixels: int
 
+    @property
+    def api(self) -> Any:
+        """``fs``, or ``fs.distributed`` for an image in chunks."""
+        return fs.distributed if hasattr(self.image.pixels, "dask") else fs
+
 
 class Outcome(NamedTuple):
     result: Array | Table  # Booleans and RGBA are written as pictures, and other arrays as labels.
     draw: Callable[[], Array]
-    facts: Report
+    facts: Callable[[Any], Report]  # Of the result as written.
 
 
 class Task(NamedTuple):
     run: Callable[[Job], Outcome]
     suffixes: Sequence[str] = formats.LABELS  # The first is the default, if it is a table's.
     companions: Companions | None = None
+    chunks_to: Sequence[str] = ()  # The outputs for which a Zarr image need not be loaded.
 
 
 def in_parallel(function: Callable[[_Item], Any], items: list[_Item], jobs: int) -> Iterator[Any]:
@@ -73,6 +82,8 @@ def collect(verb: str, reports: Iterator[Report], total: int) -> Iterator[Report
 def _like_input(source: Source) -> str:
     """The format that keeps what the input knows of its place."""
     suffix = formats.split_name(source.path)[1]
+    if formats.is_zarr(source.path):
+        return ".zarr"
     if suffix in formats.PICTURES:
         return ".png"
     return ".nii.gz" if suffix in formats.NIFTI else suffix if suffix == ".npy" else ".tif"
@@ -93,11 +104,18 @@ class Batch:
     workers: int
     journal: Journal | None = None
 
-    def run(self, inputs: Sequence[Path], jobs: int | None, *, as_json: bool) -> None:
+    def run(self, inputs: Sequence[Path], jobs: int | None, client: Any, *, as_json: bool) -> None:
         targets = self._plan(inputs)
-        jobs = min(jobs or self.workers, len(targets))
-        self.workers = max(1, self.workers // jobs)
-        done = in_parallel(self._attempt, targets, jobs)
+        chunked = [target for target in targets if self._is_chunked(*target)]
+        whole = [target for target in targets if not self._is_chunked(*target)]
+        jobs = max(1, min(jobs or self.workers, len(whole)))
+        self.workers = 1 if client else max(1, self.workers // jobs)
+        done = (
+            on_workers(client, self._attempt, whole)
+            if client
+            else in_parallel(self._attempt, whole, jobs)
+        )
+        done = itertools.chain(done, map(self._attempt, chunked))
         reports = list(collect(self.verb, done, len(targets)))
         counts = Counter(report["status"] for report in reports)
         if as_json:
@@ -106,6 +124,10 @@ class Batch:
             summary = ", ".join(f"{n} {status}" for status, n in sorted(counts.items()) if n)
             messages.say(f"{summary}: {self.output}")
         raise SystemExit(1 if counts["failed"] else 0)
+
+    def _is_chunked(self, source: Source, paths: list[Path]) -> bool:
+        suffix = formats.split_name(paths[0])[1]
+        return suffix in self.task.chunks_to and len(paths) == 1 and formats.is_zarr(source.path)
 
     def _endings(self, source: Source) -> list[str]:
         """Of the result, and of an overlay."""
@@ -118,7 +140,7 @@ class Batch:
         sources, (stem, suffix) = find_sources(inputs, self.output), formats.split_name(self.output)
         is_one = len(sources) == 1 and sources[0].path == inputs[0]
         is_known = suffix in (*formats.IMAGES, *TABLES)
-        is_file = (is_known or (is_one and suffix[1:].isalpha())) and not self.output.is_dir()
+        is_file = (is_known or (is_one and suffix[1:].isalpha())) and not is_folder(self.output)
         if is_file and not is_one:
             raise ValueError(f"{self.output} names a file; for several inputs, -o takes a folder")
         if is_file and self.suffix not in (None, suffix):
@@ -153,6 +175,7 @@ class Batch:
 
         inputs = [source.path for source, _ in targets]
         inputs += self.task.companions.paths if self.task.companions else []
+        inputs += [store for path in inputs for store in path.parents if formats.is_zarr(store)]
         taken = {identity(path) for path in inputs if path.exists()}
         for path in (path for _, paths in targets for path in paths):
             if path.exists() and identity(path) in taken:
@@ -171,16 +194,30 @@ class Batch:
             return {**report, "status": "skipped"}
         for path in () if self.overwrite else wanted:
             require_free(path)
-        image = fs.io.read_image(
-            source.path, channel_axis=self.channel_axis, max_pixels=self.max_pixels
-        )
+        if is_chunked := self._is_chunked(source, paths):
+            image = fs.io.open_zarr(source.path, channel_axis=self.channel_axis)
+        else:
+            image = fs.io.read_image(
+                source.path, channel_axis=self.channel_axis, max_pixels=self.max_pixels
+            )
         image = replace(image, spacing=self.spacing or image.spacing)
-        suffix = formats.split_name(paths[0])[1]
-        outcome = self.task.run(Job(image, companion, suffix, self.workers, self.max_pixels))
+        suffix, workers = formats.split_name(paths[0])[1], 1 if is_chunked else self.workers
+        outcome = self.task.run(Job(image, companion, suffix, workers, self.max_pixels))
+        result: Any = outcome.result
+        if hasattr(result, "dask") and suffix != ".zarr":
+            check_size(self.max_pixels, result.shape, result.itemsize)
+            result = result.compute()
         for path in wanted:
-            self._write(path, outcome.result if path == paths[0] else outcome.draw(), image, job)
-        seconds = round(time.perf_counter() - started, 4)
-        return {**report, "status": "written", "seconds": seconds, **outcome.facts}
+            self._write(path, result if path == paths[0] else outcome.draw(), image, job)
+        facts = outcome.facts(
+            fs.io.open_zarr(paths[0]).pixels if hasattr(result, "dask") else result
+        )
+        return {
+            **report,
+            "status": "written",
+            "seconds": round(time.perf_counter() - started, 4),
+            **facts,
+        }
 
     def _write(self, path: Path, result: Array | Table, image: fs.Image, job: str) -> None:
         path.parent.mkdir(parents=True, exist_ok=True)
@@ -189,9 +226,9 @@ class Batch:
             self.journal.add(path, job)
         if isinstance(result, dict):
             write_table(path, result, overwrite=self.overwrite)
-        elif result.dtype.kind == "i":
-            fs.io.write_labels(path, result, like=image, overwrite=self.overwrite)
         else:
-            fs.io.write_image(path, result, like=image, overwrite=self.overwrite)
+            is_labels = result.dtype.kind == "i" or hasattr(result, "dask")
+            write = fs.io.write_labels if is_labels else fs.io.write_image
+            write(path, result, like=image, overwrite=self.overwrite)
         if not is_new and self.journal:
             self.journal.add(path, job)

@@ -18,11 +18,15 @@ class Source(NamedTuple):
     name: Path  # Within the folder that was given, or else the file's own.
 
 
+def is_folder(path: Path) -> bool:
+    return path.is_dir() and not formats.is_zarr(path)
+
+
 def _walk(folder: Path, suffixes: Sequence[str]) -> Iterator[Path]:
     for path in sorted(folder.iterdir()):
         if path.name.startswith("."):
             continue
-        if not path.is_dir():
+        if not is_folder(path):
             yield from [path] * (formats.split_name(path)[1] in suffixes)
         elif not path.is_symlink() and not Journal.is_in(path):
             yield from _walk(path, suffixes)
@@ -35,7 +39,7 @@ def find_sources(
     found: dict[str, Source] = {}
     for given in inputs:
         sources = [Source(given, Path(given.name))]
-        if given.is_dir():
+        if is_folder(given):
             sources = [Source(path, path.relative_to(given)) for path in _walk(given, suffixes)]
             if not sources:
                 raise ValueError(f"{given} has no file that ends in {', '.join(suffixes)}")
@@ -90,7 +94,7 @@ class Companions:
         self._by_stem: dict[str, list[Path]] = defaultdict(list)
         sources = find_sources([given], None, suffixes)
         self.paths = [source.path for source in sources]
-        for path, name in sources if given.is_dir() else ():
+        for path, name in sources if is_folder(given) else ():
             self._by_stem[_folded(_stem(name))].append(path)
 
     def of(self, source: Source) -> Path:

@@ -12,13 +12,15 @@ def _digest(value: object) -> str:
     return hashlib.blake2b(ascii(value).encode(), digest_size=12).hexdigest()
 
 
+def _stats(path: Path) -> list[tuple[int, int]]:
+    """A Zarr store is many files."""
+    files = sorted(filter(Path.is_file, path.rglob("*"))) if path.is_dir() else [path]
+    return [(stat.st_size, stat.st_mtime_ns) for stat in map(Path.stat, files)]
+
+
 def fingerprint(recipe: object, inputs: list[Path]) -> str:
     """An input is known by the end of its path, so that a project's folder may move."""
-    stats = [
-        (path.absolute().parts[-2:], (stat := path.stat()).st_size, stat.st_mtime_ns)
-        for path in inputs
-    ]
-    return _digest((recipe, stats))
+    return _digest((recipe, [(path.absolute().parts[-2:], _stats(path)) for path in inputs]))
 
 
 class Journal:

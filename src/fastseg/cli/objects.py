@@ -11,6 +11,7 @@ _WHITE = 200
 
 def find_object(labels: Array) -> Mask:
     """What is white, if anything is; else the least label above 0."""
-    if (top := labels.max()) >= _WHITE:
-        return np.asarray(labels > 0.6 * top)
-    return np.asarray(labels == labels.min(where=labels > 0, initial=max(top, 1)))
+    if (top := int(labels.max())) >= _WHITE:
+        return labels > 0.6 * top
+    is_least: Mask = labels == int(np.where(labels > 0, labels, max(top, 1)).min())
+    return is_least

@@ -13,6 +13,7 @@ import click
 import fastseg as fs
 from fastseg._inputs import ChannelAxis
 from fastseg.cli.batch import Batch, Task
+from fastseg.cli.cluster import connected
 
 PATH = click.Path(path_type=Path, readable=False)
 COUNT, AMOUNT = click.IntRange(1), click.FloatRange(0)
@@ -83,6 +84,7 @@ _BATCH = (
         help="Files at a time, by default one a thread. Fewer need less memory.",
     ),
     WORKERS,
+    option("--scheduler", metavar="ADDRESS", help="A Dask cluster that sees the same files."),
 )
 
 
@@ -92,14 +94,26 @@ def batch_command(verb: Callable[..., Task]) -> click.Command:
     names = [str(parameter.name) for parameter in command.params]
 
     def run(
-        inputs: list[Path], suffix: str | None, jobs: int | None, as_json: bool, **shared: Any
+        inputs: list[Path],
+        scheduler: str | None,
+        suffix: str | None,
+        jobs: int | None,
+        as_json: bool,
+        **shared: Any,
     ) -> None:
+        if scheduler:  # Its workers start in other folders.
+            inputs = [path.absolute() for path in inputs]
+            shared = {
+                key: each.absolute() if isinstance(each, Path) else each
+                for key, each in shared.items()
+            }
         own = {name: shared.pop(name) for name in names}
         settings = [item for item in own.items() if not isinstance(item[1], Path)]
         recipe = command.name, settings, shared["channel_axis"], shared["spacing"]
         suffix = suffix and "." + suffix.lower().lstrip(".")
         batch = Batch(str(command.name), verb(**own), recipe, suffix=suffix, **shared)
-        batch.run(inputs, jobs, as_json=as_json)
+        with connected(scheduler) as client:
+            batch.run(inputs, jobs, client, as_json=as_json)
 
     command.callback = run
     for add in _BATCH:

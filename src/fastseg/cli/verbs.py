@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -21,6 +22,10 @@ _POINT = Numbers("[PLANE,]ROW,COLUMN")
 
 def _columns(names: tuple[str, ...], rows: Array) -> Table:
     return dict(zip(names, rows.T.tolist(), strict=True))
+
+
+def _greatest(name: str) -> Callable[[Array], dict[str, int]]:
+    return lambda labels: {name: int(labels.max())}
 
 
 def _contour_table(contours: list[fs.Contour]) -> Table:
@@ -63,13 +68,16 @@ def edges(sigma: float, low: float | None, high: float | None) -> Task:
             return Outcome(
                 _contour_table(contours),
                 lambda: fs.draw.pixels(job.image, fs.canny(job.image, sigma, **options)),
-                {"contours": len(contours)},
+                lambda _: {"contours": len(contours)},
             )
-        found = fs.canny(job.image, sigma, **options)
-        facts = {"edge_pixels": int(np.count_nonzero(found))}
-        return Outcome(found, lambda: fs.draw.pixels(job.image, found), facts)
+        found = job.api.canny(job.image, sigma, **options)
+        return Outcome(
+            found,
+            lambda: fs.draw.pixels(job.image, found),
+            lambda edges: {"edge_pixels": int(np.count_nonzero(edges))},
+        )
 
-    return Task(run, (*formats.LABELS, *TABLES))
+    return Task(run, (*formats.LABELS, *TABLES), chunks_to=formats.LABELS)
 
 
 @batch_command
@@ -86,24 +94,22 @@ def cluster(k: int, method: str, texture: float, position: float) -> Task:
     def run(job: Job) -> Outcome:
         image: fs.Image = job.image
         if texture or position:
-            image = fs.pixel_features(
+            image = job.api.pixel_features(
                 image, texture=texture, position=position, workers=job.workers
             )
         if method == "mean-shift":
             classes = fs.mean_shift(image, workers=job.workers).labels
         else:
-            fit = fs.kmeans if method == "kmeans" else fs.gaussian_mixture
+            fit = job.api.kmeans if method == "kmeans" else job.api.gaussian_mixture
             classes = fit(image, k, workers=job.workers).labels
         classes += 1
-        facts = {"classes": int(classes.max())}
-        return Outcome(classes, lambda: fs.draw.overlay(job.image, classes), facts)
+        return Outcome(classes, lambda: fs.draw.overlay(job.image, classes), _greatest("classes"))
 
-    return Task(run)
+    return Task(run, chunks_to=() if method == "mean-shift" else formats.LABELS)
 
 
 def _regions(job: Job, labels: Array) -> Outcome:
-    facts = {"regions": int(labels.max())}
-    return Outcome(labels, lambda: fs.draw.boundaries(job.image, labels), facts)
+    return Outcome(labels, lambda: fs.draw.boundaries(job.image, labels), _greatest("regions"))
 
 
 @batch_command
@@ -116,8 +122,9 @@ def superpixels(count: int, compactness: float) -> Task:
     """
     return Task(
         lambda job: _regions(
-            job, fs.slic(job.image, count, compactness=compactness, workers=job.workers)
-        )
+            job, job.api.slic(job.image, count, compactness=compactness, workers=job.workers)
+        ),
+        chunks_to=formats.LABELS,
     )
 
 
@@ -167,25 +174,29 @@ def cut(
         raise ValueError("pass --seeds, --box or both")
 
     def run(job: Job) -> Outcome:
-        strokes = (
-            fs.io.read_seeds(job.companion, max_pixels=job.max_pixels) if job.companion else None
-        )
+        strokes = None
+        if job.companion and job.api is not fs and formats.is_zarr(job.companion):
+            strokes = fs.io.open_zarr(job.companion, channel_axis=None).pixels
+        elif job.companion:
+            strokes = fs.io.read_seeds(job.companion, max_pixels=job.max_pixels)
         options: dict[str, Any] = {"smoothness": smoothness, "workers": job.workers}
         found: Array
         if box is None and strokes is not None:
-            found = fs.graph_cut(job.image, strokes, **options)
-            inside = found == strokes[find_object(strokes)].max()
+            found = job.api.graph_cut(job.image, strokes, **options)
+            inside = found == int((strokes * find_object(strokes)).max())
         else:
             sides = None if strokes is None else 2 * (strokes > 0) - find_object(strokes)
             found = inside = fs.grabcut(job.image, box, seeds=sides, **options)
         return Outcome(
             fs.draw.cutout(job.image, inside) if cutout else found,
             lambda: fs.draw.boundaries(fs.draw.overlay(job.image, found, alpha=0.3), found),
-            {"object_pixels": int(np.count_nonzero(inside))},
+            lambda _: {"object_pixels": int(np.count_nonzero(inside))},
         )
 
-    suffixes = (*formats.TIFF, ".png", ".webp", ".npy") if cutout else formats.LABELS
-    return Task(run, suffixes, Companions(seeds) if seeds else None)
+    suffixes = (*formats.TIFF, ".png", ".webp", ".npy", ".zarr") if cutout else formats.LABELS
+    return Task(
+        run, suffixes, Companions(seeds) if seeds else None, () if box or cutout else formats.LABELS
+    )
 
 
 @batch_command
@@ -214,16 +225,16 @@ def path(start: Shape, goal: Shape, via: tuple[Shape, ...], follow: str, width: 
             cost = fs.edge_cost(image, workers=workers)
         elif follow != "costs":
             cost = fs.ridge_cost(image, width, bright=follow == "bright", workers=workers)
-        found = fs.shortest_path(
+        found = job.api.shortest_path(
             cost, start, goal, via=via or None, spacing=image.spacing, workers=workers
         )
         return Outcome(
             _columns(axis_names(found.points.shape[1]), found.points),
             lambda: fs.draw.path(image, found.points),
-            {"points": len(found.points), "cost": found.cost, "length": found.length},
+            lambda _: {"points": len(found.points), "cost": found.cost, "length": found.length},
         )
 
-    return Task(run, TABLES)
+    return Task(run, TABLES, chunks_to=TABLES if follow == "costs" else ())
 
 
 @batch_command
@@ -240,8 +251,12 @@ def proposals(count: int) -> Task:
         if found.boxes.shape[1] == 6:
             names = ("front", *names[:2], "back", *names[2:])
         table = {**_columns(names, found.boxes), "score": found.scores.round(6).tolist()}
-        facts = {"boxes": len(found.boxes)}
-        return Outcome(table, lambda: fs.draw.boxes(job.image, found.boxes[:10]), facts)
+
+        return Outcome(
+            table,
+            lambda: fs.draw.boxes(job.image, found.boxes[:10]),
+            lambda _: {"boxes": len(found.boxes)},
+        )
 
     return Task(run, TABLES)
 

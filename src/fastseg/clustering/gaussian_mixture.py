@@ -28,7 +28,6 @@ from fastseg.clustering.points import (
     as_like_fitted,
     load_centered,
 )
-from fastseg.filters.row_loader import sample_indices
 
 _MAX_COMPONENTS = 4096
 _FLOOR_SHARE = 1e-10  # For 8-bit pictures, about the 1e-6 of scikit-learn.
@@ -153,7 +152,7 @@ class GaussianMixture:
 
 def _default_floor(points: Points, units: Units) -> Doubles:
     """A tiny share of each channel's variance, unmoved by outliers."""
-    values = points.loaded.values_at(sample_indices(points.places.size, points.image.mask, 256))
+    values = points.loaded.values_at(points.image.sample_indices(256))
     squares = np.square(values - np.sort(values, axis=0)[len(values) // 2], dtype=np.float64)
     rank = (np.count_nonzero(squares == 0, axis=0) + len(values) - 1) // 2  # Of those above 0.
     typical = 4 * np.sort(squares, axis=0)[rank, np.arange(len(rank))]
@@ -273,12 +272,10 @@ def gaussian_mixture(
         )
 
     bic, best, likelihood, iterations = min(map(fit, counts), key=lambda fitted: fitted[0])
-    labels = points.new_labels()
-    best.core.classify(points.blocks, labels, points.workers)
     matrices = best.covariances / units.scale / units.scale
     diagonals = matrices.diagonal(axis1=1, axis2=2).copy()
     return GaussianMixture(
-        labels=points.into_pixel_labels(labels),
+        labels=points.likeliest_labels(best.for_core()),
         weights=best.weights,
         means=units.outward(best.means),
         covariances={"full": matrices, "diag": diagonals, "spherical": diagonals[:, 0]}[kind],

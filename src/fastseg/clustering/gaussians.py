@@ -6,7 +6,7 @@ import contextlib
 import functools
 import math
 from dataclasses import dataclass
-from typing import Literal, TypeAlias
+from typing import Any, Literal, TypeAlias
 
 import numpy as np
 
@@ -44,11 +44,12 @@ class Components:
     def _factors(self) -> Doubles:
         return np.asarray(np.linalg.cholesky(self.covariances), np.float64)
 
-    @functools.cached_property
+    @property
     def core(self) -> _core.Gaussians:
-        return self._for_core(by_distance=False)
+        return _core.Gaussians(*self.for_core())
 
-    def _for_core(self, *, by_distance: bool) -> _core.Gaussians:
+    def for_core(self, *, by_distance: bool = False) -> tuple[Any, ...]:
+        """The arguments of `_core.Gaussians`, which pickle."""
         k, channels = self.means.shape
         whitening, rounded = np.linalg.inv(self._factors), self.means.astype(np.float32)
         biases = (whitening @ (rounded - self.means)[..., None])[..., 0]
@@ -59,7 +60,7 @@ class Components:
         biases, rows, log_scales = (
             np.ascontiguousarray(a, "f4") for a in (biases, rows, log_scales)
         )
-        return _core.Gaussians(rounded, biases, rows, log_scales, self.kind != "full")
+        return rounded, biases, rows, log_scales, self.kind != "full"
 
     def parameter_count(self) -> int:
         k, channels = self.means.shape
@@ -74,8 +75,7 @@ class Components:
         With ``by_distance``, each point goes wholly to the nearest component.
         """
         k, channels = self.means.shape
-        core = self._for_core(by_distance=True) if by_distance else self.core
-        raw = np.frombuffer(core.moments(points.blocks, by_distance, points.workers))
+        raw = points.mixture_moments(self.for_core(by_distance=by_distance), by_distance)
         sums, total = raw[:-1].reshape(k, -1), float(raw[:-1].reshape(k, -1)[:, 0].sum())
         masses = np.maximum(sums[:, 0], _LEAST_WEIGHT * total)
         moments = sums[:, 1:] / masses[:, None]

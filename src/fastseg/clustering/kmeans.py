@@ -98,11 +98,9 @@ def lloyd(
     tol: float = _TOLERANCE,
     progress: Progress | None = None,
 ) -> Partition:
-    centers, labels, weights = start.copy(), points.new_labels(), np.empty(len(start))
+    centers = start.copy()
     tolerance = tol and tol * float(points.moments.variance.mean())
-    inertia, iterations = _core.lloyd(
-        points.blocks, centers, max_iter, tolerance, labels, weights, progress, points.workers
-    )
+    inertia, iterations, labels, weights = points.lloyd(centers, max_iter, tolerance, progress)
     if not weights.all():  # Weightless points may still hold the labels that go.
         return lloyd(points, centers[weights > 0], 0)._replace(iterations=iterations)
     return Partition(inertia, iterations, centers, labels)
@@ -125,7 +123,7 @@ def settled_starts(
     points: Points, k: int, rng: np.random.Generator, start: Start = "k-means++", n: int = _N_INIT
 ) -> Iterator[Partition]:
     """Draw ``n`` starts, and run each to convergence on one sample of the points."""
-    k = min(k, points.blocks.size)
+    k = min(k, points.size)
     sample = points.sample(max(_SAMPLE_SIZE, _SAMPLE_PER_CLUSTER * k), rng)
     sampled = sample.as_points(points.workers)
     for _ in range(n):
@@ -216,5 +214,5 @@ def kmeans(
         for start in starts:
             if start.inertia < _HOPELESS * least:
                 least, best = min(least, start.inertia), better(best, run(start.centers))
-    labels, centers = points.into_pixel_labels(best.labels), units.outward(best.centers)
+    labels, centers = points.nearest_labels(best.centers, best.labels), units.outward(best.centers)
     return KMeans(labels, centers, in_callers_units(best.inertia), best.iterations, axis)

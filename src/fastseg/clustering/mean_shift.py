@@ -84,14 +84,10 @@ def _estimate_bandwidth(sample: Table) -> float:
 
 def _nearest(points: Points, centers: Array) -> tuple[Labels, Floats, Table]:
     """Each point's nearest centre and squared distance, and the centroid of each one's points."""
-    labels, squares = points.new_labels(), np.empty(points.blocks.padded_size, np.float32)
-    raw = _core.nearest_to_points(
-        points.blocks, centers.astype(np.float64), labels, squares, points.workers
-    )
-    sums = np.frombuffer(raw).reshape(len(centers), -1)
+    labels, squares, sums, _ = points.sums_by_nearest(centers.astype(np.float64))
     sums = sums[sums[:, -1] > 0]
     centroids = Table((sums[:, :-1] / sums[:, -1:]).astype("f4"), sums[:, -1].astype("f4"))
-    return labels[: points.blocks.size], squares[: points.blocks.size], centroids
+    return labels, squares, centroids
 
 
 def _tessellate(points: Points, sample: Table, bandwidth: float) -> tuple[Floats, Labels, Table]:

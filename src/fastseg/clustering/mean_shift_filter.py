@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Callable
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -54,6 +55,26 @@ def find_modes(
     return modes
 
 
+def mode_filter(
+    spatial_radius: float, range_radius: float, max_iter: int = _MAX_ITER, tol: float = _TOLERANCE
+) -> Callable[[LoadedImage, int], NDArray[np.float32]]:
+    """Check the options. The filter takes an image and workers, and keeps the image's units."""
+    number("spatial_radius", spatial_radius, maximum=_MAX_SPATIAL_RADIUS, positive=True)
+    range_radius, tol = number("range_radius", range_radius, positive=True), number("tol", tol)
+    max_iter = integer("max_iter", max_iter, minimum=1, maximum=INT32_MAX)
+    return lambda loaded, workers: find_modes(
+        loaded,
+        loaded.image.shape,
+        workers,
+        spatial_radius=spatial_radius,
+        range_radius=range_radius * loaded.unit,
+        max_iterations=max_iter,
+        tolerance=tol,
+        output_offset=loaded.offset,
+        output_scale=1 / loaded.unit,
+    )
+
+
 def mean_shift_filter(
     image: ImageLike,
     spatial_radius: float,
@@ -99,21 +120,6 @@ def mean_shift_filter(
     >>> fs.mean_shift_filter([[10, 12, 50, 54]], spatial_radius=2, range_radius=8)
     array([[11., 11., 52., 52.]], dtype=float32)
     """
-    range_radius = number("range_radius", range_radius, positive=True)
-    max_iter = integer("max_iter", max_iter, minimum=1, maximum=INT32_MAX)
-    tol = number("tol", tol)
-    workers = resolve_workers(workers)
-    checked = as_image(image, channel_axis, spacing, mask)
-    loaded = load_values(checked, workers)
-    modes = find_modes(
-        loaded,
-        checked.shape,
-        workers,
-        spatial_radius=spatial_radius,
-        range_radius=range_radius * loaded.unit,
-        max_iterations=max_iter,
-        tolerance=tol,
-        output_offset=loaded.offset,
-        output_scale=1 / loaded.unit,
-    )
-    return checked.in_callers_layout(modes)
+    shift = mode_filter(spatial_radius, range_radius, max_iter, tol)
+    workers, checked = resolve_workers(workers), as_image(image, channel_axis, spacing, mask)
+    return checked.in_callers_layout(shift(load_values(checked, workers), workers))

@@ -3,20 +3,22 @@
 from __future__ import annotations
 
 import math
-from typing import Literal, TypeAlias
+from collections.abc import Callable
+from typing import Literal, NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from fastseg._arguments import choice, number
-from fastseg._arrays import both
+from fastseg._arrays import Shape, both
 from fastseg._config import require_memory, resolve_workers
 from fastseg._image import Image
 from fastseg._inputs import ChannelAxis, CheckedImage, ImageLike, SpacingLike, as_image
 from fastseg.filters.gradient import gradient_magnitude
-from fastseg.filters.normalized import SPAN, intensity_of, load_normalized
+from fastseg.filters.normalized import SPAN, Normalization, intensity_of
+from fastseg.filters.planes import Planes, gaussian_reach
 from fastseg.filters.row_loader import LoadedImage, load_colors, load_values
-from fastseg.filters.texture import FILTERS, describe_texture
+from fastseg.filters.texture import FILTERS, describe_texture, texture_cell, texture_reach
 
 FeatureColor: TypeAlias = Literal["lab", "luv", "rgb", "intensity", "raw"] | None
 
@@ -28,9 +30,11 @@ _TEXTURE_GAIN = 700.0
 _TEXTURE_WINDOWS = 32  # The default scale is the image's side over this.
 
 
-def _as_extra(extra: ImageLike, image: CheckedImage) -> CheckedImage:
+def as_extra(
+    extra: ImageLike, image: CheckedImage, check: Callable[..., CheckedImage] = as_image
+) -> CheckedImage:
     axis: ChannelAxis = -1 if np.ndim(extra) > len(image.shape) else None
-    checked = as_image(extra, "auto" if isinstance(extra, Image) else axis, None, None, "extra")
+    checked = check(extra, "auto" if isinstance(extra, Image) else axis, None, None, "extra")
     if checked.shape != image.shape:
         raise ValueError(
             f"extra must have the image's shape, {image.shape}, with any channels last; "
@@ -45,6 +49,111 @@ def _extra_weights(weight: ArrayLike, channels: int) -> list[float]:
     return [
         number("extra_weight", w, maximum=_MAX_WEIGHT) for w in np.broadcast_to(weight, channels)
     ]
+
+
+class Recipe(NamedTuple):
+    """All that the features take from the image as a whole."""
+
+    color: FeatureColor
+    position: float
+    gradient: float
+    texture: float
+    texture_scale: float
+    extra_weights: list[float]
+    longest_side: float
+    scales: list[Normalization]  # Of the image, and of each extra channel.
+    counts: tuple[int, ...]  # Of each kind of feature.
+
+    @classmethod
+    def of(
+        cls,
+        image: CheckedImage,
+        extra: CheckedImage | None,
+        color: FeatureColor,
+        position: float,
+        gradient: float,
+        texture: float,
+        texture_scale: float | None,
+        extra_weight: ArrayLike,
+        value_range: tuple[float, float] | None,
+        workers: int,
+    ) -> tuple[list[LoadedImage], Recipe]:
+        """With its sources: the image, and each extra channel."""
+        choice("color", color, ("lab", "luv", "rgb", "intensity", "raw", None))
+        position = number("position", position, maximum=_MAX_WEIGHT)
+        gradient = number("gradient", gradient, maximum=_MAX_WEIGHT)
+        texture = number("texture", texture, maximum=_MAX_WEIGHT)
+        sides = [size * step for size, step in zip(image.shape, image.steps, strict=True)]
+        if texture_scale is None:
+            texture_scale = max(2.0, math.sqrt(math.prod(sorted(sides)[-2:])) / _TEXTURE_WINDOWS)
+        texture_scale = number("texture_scale", texture_scale, positive=True, maximum=1e9)
+        weights, further = [], []
+        if extra is not None:
+            image = image._replace(mask=both(image.mask, extra.mask))
+            weights = _extra_weights(extra_weight, extra.channels)
+            channels = (extra.pixels[..., c : c + 1] for c in range(extra.channels))
+            further = [load_values(image._replace(pixels=one), workers) for one in channels]
+        space: Literal["lab", "raw"] = "raw" if color in ("rgb", "raw") else "lab"
+        loaded = load_colors(image, space, value_range, workers, luv=color == "luv")
+        of_color = {None: 0, "intensity": 1}.get(color, loaded.channels)
+        counts = (
+            of_color,
+            len(sides) * bool(position),
+            bool(gradient),
+            FILTERS * bool(texture),
+            len(weights),
+        )
+        if not any(counts):
+            raise ValueError("with color=None, give a weight to position, gradient or texture")
+        scales = [Normalization.of(loaded, value_range, workers)]
+        scales += [Normalization.of(one, None, workers) for one in further]
+        kinds = position, gradient, texture, texture_scale
+        return [loaded, *further], cls(color, *kinds, weights, max(sides), scales, counts)
+
+    def context(self, image: CheckedImage) -> tuple[Shape, Shape]:
+        """The halo that a part of the image needs, and the cells that it must consist of."""
+        ones = (1,) * len(image.shape)
+        if not self.texture:
+            return (gaussian_reach(_GRADIENT_SIGMA) * bool(self.gradient),) * len(ones), ones
+        cell = texture_cell(self.texture_scale, image.steps, image.shape)
+        return texture_reach(self.texture_scale, image.steps, cell), cell
+
+    def planes(self, sources: list[LoadedImage], origin: Shape, workers: int) -> Planes:
+        loaded, *further = sources
+        image, total = loaded.image, sum(self.counts)
+        shape, steps = image.shape, image.steps
+        require_memory(4 * math.prod(shape) * (total + loaded.channels + 6 * bool(self.texture)))
+        planes = np.empty((total, *shape), np.float32)
+        colors, places, slopes, textures, extras = np.split(planes, np.cumsum(self.counts[:-1]))
+        values = (
+            colors if len(colors) == loaded.channels else np.empty((loaded.channels, *shape), "f4")
+        )
+        span = self.scales[0].load(loaded, values, workers)
+        gain = span / SPAN if self.color == "raw" else 1.0
+        if not _FLOAT32_GAINS[0] < gain < _FLOAT32_GAINS[1]:
+            raise ValueError(f"color='raw' cannot hold values that span {span:g} in float32")
+        intensity = intensity_of(values, loaded)
+        for axis, plane in enumerate(places):
+            step = gain * self.position * SPAN * steps[axis] / self.longest_side
+            along = (origin[axis] + np.arange(shape[axis])) * step
+            np.moveaxis(plane, axis, -1)[...] = along.astype(np.float32)
+        if self.gradient:
+            grey = LoadedImage(image._replace(pixels=intensity[..., None]))
+            strength = gain * self.gradient * _GRADIENT_SIGMA * math.sqrt(2 * math.pi)
+            np.multiply(gradient_magnitude(grey, _GRADIENT_SIGMA, workers), strength, out=slopes[0])
+        if self.texture:
+            strength, scale = gain * self.texture * _TEXTURE_GAIN, self.texture_scale
+            describe_texture(intensity, image.mask, scale, steps, strength, textures, workers)
+        for c, weight in enumerate(self.extra_weights):
+            self.scales[c + 1].load(further[c], extras[c : c + 1], workers)
+            extras[c] *= gain * weight
+        if self.color == "intensity":
+            colors[0] = intensity
+        elif self.color == "raw":
+            colors[...] = np.moveaxis(image.pixels, -1, 0)
+        if image.mask is not None:
+            np.copyto(planes, 0, where=~image.mask)
+        return planes
 
 
 def pixel_features(
@@ -107,56 +216,11 @@ def pixel_features(
            [  0.,   0.,   0.,   0.],
            [  0.,  25.,  50.,  75.]], dtype=float32)
     """
-    choice("color", color, ("lab", "luv", "rgb", "intensity", "raw", None))
-    position = number("position", position, maximum=_MAX_WEIGHT)
-    gradient = number("gradient", gradient, maximum=_MAX_WEIGHT)
-    texture = number("texture", texture, maximum=_MAX_WEIGHT)
     workers, checked = resolve_workers(workers), as_image(image, channel_axis, spacing, mask)
-    shape, steps, further, weights = checked.shape, checked.steps, None, []
-    sides = [size * step for size, step in zip(shape, steps, strict=True)]
-    if texture_scale is None:
-        texture_scale = max(2.0, math.sqrt(math.prod(sorted(sides)[-2:])) / _TEXTURE_WINDOWS)
-    texture_scale = number("texture_scale", texture_scale, positive=True, maximum=1e9)
-    if extra is not None:
-        further = _as_extra(extra, checked)
-        checked = checked._replace(mask=both(checked.mask, further.mask))
-        weights = _extra_weights(extra_weight, further.channels)
-
-    space: Literal["lab", "raw"] = "raw" if color in ("rgb", "raw") else "lab"
-    loaded = load_colors(checked, space, value_range, workers, luv=color == "luv")
-    of_color = {None: 0, "intensity": 1}.get(color, loaded.channels)
-    counts = (of_color, len(shape) * bool(position), bool(gradient), FILTERS * bool(texture))
-    if (total := sum(counts) + len(weights)) == 0:
-        raise ValueError("with color=None, give a weight to position, gradient or texture")
-    require_memory(4 * math.prod(shape) * (total + loaded.channels + 6 * bool(texture)))
-    planes = np.empty((total, *shape), np.float32)
-    colors, places, slopes, textures, extras = np.split(planes, np.cumsum(counts))
-
-    values = colors if of_color == loaded.channels else np.empty((loaded.channels, *shape), "f4")
-    span = load_normalized(loaded, value_range, values, workers)
-    gain = span / SPAN if color == "raw" else 1.0
-    if not _FLOAT32_GAINS[0] < gain < _FLOAT32_GAINS[1]:
-        raise ValueError(f"color='raw' cannot hold values that span {span:g} in float32")
-    intensity = intensity_of(values, loaded)
-    for axis, plane in enumerate(places):
-        along = np.arange(shape[axis]) * (gain * position * SPAN * steps[axis] / max(sides))
-        np.moveaxis(plane, axis, -1)[...] = along.astype(np.float32)
-    if gradient:
-        grey = LoadedImage(checked._replace(pixels=intensity[..., None]))
-        strength = gain * gradient * _GRADIENT_SIGMA * math.sqrt(2 * math.pi)
-        np.multiply(gradient_magnitude(grey, _GRADIENT_SIGMA, workers), strength, out=slopes[0])
-    if texture:
-        strength = gain * texture * _TEXTURE_GAIN
-        describe_texture(intensity, checked.mask, texture_scale, steps, strength, textures, workers)
-    for c, weight in enumerate(weights):
-        assert further is not None
-        one = checked._replace(pixels=further.pixels[..., c : c + 1])
-        load_normalized(load_values(one, workers), None, extras[c : c + 1], workers)
-        extras[c] *= gain * weight
-    if color == "intensity":
-        colors[0] = intensity
-    elif color == "raw":
-        colors[...] = np.moveaxis(checked.pixels[..., :of_color], -1, 0)
-    if checked.mask is not None:
-        np.copyto(planes, 0, where=~checked.mask)
-    return Image(np.moveaxis(planes, 0, -1), -1, checked.spacing, checked.mask, is_color=False)
+    further = None if extra is None else as_extra(extra, checked)
+    weights = position, gradient, texture, texture_scale, extra_weight
+    sources, recipe = Recipe.of(checked, further, color, *weights, value_range, workers)
+    planes = recipe.planes(sources, (0,) * len(checked.shape), workers)
+    return Image(
+        np.moveaxis(planes, 0, -1), -1, checked.spacing, sources[0].image.mask, is_color=False
+    )

@@ -4,17 +4,25 @@ from __future__ import annotations
 
 import functools
 import math
-from typing import NamedTuple, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from fastseg import _core
-from fastseg._arrays import Array, as_array, first_position
+from fastseg._arguments import Progress
+from fastseg._arrays import Array, Shape, as_array, first_position, sample_indices, whole_part
 from fastseg._config import require_memory
 from fastseg._image import Image
-from fastseg._inputs import ChannelAxis, CheckedImage, ImageLike, as_image, require_int32_pixels
-from fastseg.filters.row_loader import LoadedImage, finite_range, load_values, sample_indices
+from fastseg._inputs import (
+    ChannelAxis,
+    CheckedImage,
+    ImageLike,
+    as_image,
+    as_table,
+    require_int32_pixels,
+)
+from fastseg.filters.row_loader import LoadedImage, finite_range, load_values
 
 Floats: TypeAlias = NDArray[np.float32]
 Doubles: TypeAlias = NDArray[np.float64]
@@ -52,8 +60,7 @@ def load_centered(
     if dtype.itemsize <= 2:
         loaded = load_values(image, workers, beside)
         return image, loaded, Units(loaded.offset, loaded.unit)
-    indices = sample_indices(math.prod(image.shape), image.mask, 256)
-    sample = image.pixels[np.unravel_index(indices, image.shape)].astype(np.float64)
+    sample = image.values_at(image.sample_indices(256)).astype(np.float64)
     half_spread = 0.0
     if len(sample) and np.isfinite(sample).all():
         sample.sort(axis=0)
@@ -61,7 +68,7 @@ def load_centered(
         half_spread = float(np.max(high / 2 - low / 2))
         far = (np.abs(middle / 256) > high / 2 - low / 2) & (np.abs(middle) < 1e300)
         if image.channels > 1 and dtype != np.float32 and (far & (sample[0] != sample[-1])).any():
-            require_memory(8 * image.pixels.size)
+            require_memory(8 * image.pixels.size * isinstance(image.pixels, np.ndarray))
             origin = np.where(far, middle, 0)
             image = image._replace(pixels=image.pixels - origin)
     loaded = load_values(image, workers, None if beside is None else beside - origin)
@@ -92,9 +99,8 @@ def _find_lattice(image: CheckedImage, loaded: LoadedImage, workers: int) -> _La
     )
 
 
-def _as_weights(sample_weight: ArrayLike, image: CheckedImage) -> tuple[Floats, float]:
+def scaled_weights(weights: Array, image: CheckedImage) -> tuple[Array, float]:
     """Return weights of at most 1, and what they were divided by."""
-    weights = as_array("sample_weight", sample_weight)
     if weights.shape != image.shape:
         raise ValueError(
             f"sample_weight must have one value a point, {image.shape}, not {weights.shape}"
@@ -103,12 +109,11 @@ def _as_weights(sample_weight: ArrayLike, image: CheckedImage) -> tuple[Floats, 
         weights = np.where(image.mask, weights, 0)
     if (wrong := ~(np.isfinite(weights) & (weights >= 0))).any():
         position = first_position(wrong)
-        raise ValueError(
-            f"sample_weight must be finite and at least 0, but is {weights[position]} at {position}"
-        )
+        came = f"{float(weights[position]):g} at {position}"
+        raise ValueError(f"sample_weight must be finite and at least 0, but is {came}")
     if (greatest := float(weights.max())) == 0:
         raise ValueError("sample_weight is 0 at every valid point")
-    return np.ascontiguousarray(weights / greatest, np.float32).reshape(-1), greatest
+    return weights / greatest, greatest
 
 
 class Moments(NamedTuple):
@@ -124,8 +129,29 @@ class Table(NamedTuple):
     weights: Floats | None = None
 
     def as_points(self, workers: int) -> Points:
-        rows = CheckedImage(self.values, True, -1, (1.0,), None)
+        rows = as_table(self.values)
         return Points(rows, LoadedImage(rows), self.weights, workers)
+
+
+class SampleRule(NamedTuple):
+    """The core's struct of the same name."""
+
+    mean: Floats
+    even: float
+    by_distance: float
+    seed: int
+
+
+def draw_pixels(
+    loaded: LoadedImage,
+    weights: Floats | None,
+    rule: SampleRule,
+    part: tuple[Shape, ...],
+    workers: int,
+) -> tuple[NDArray[np.int64], Table]:
+    draws = np.frombuffer(_core.draw_sample(loaded.core, weights, *rule, part, workers), _DRAW)
+    pixels = np.ascontiguousarray(draws["pixel"])
+    return pixels, Table(loaded.values_at(pixels), draws["weight"].astype(np.float32))
 
 
 class Points:
@@ -144,6 +170,10 @@ class Points:
         self.blocks = _core.PointBlocks(
             loaded.core, weights, lattice, self.places.reshape(-1), workers
         )
+
+    @property
+    def size(self) -> int:
+        return self.blocks.size
 
     @functools.cached_property
     def moments(self) -> Moments:
@@ -164,15 +194,52 @@ class Points:
         weight, mean, variance = self.moments
         spread, even = float(variance.sum()), size / weight / 2
         by_distance = min(even / spread, 1e37) if spread else 0.0
-        if self.places.size <= size:
+        if math.prod(self.image.shape) <= size:
             even = math.inf
-        seed, center = int(rng.integers(2**32)), mean.astype(np.float32)
-        raw = _core.draw_sample(
-            self.loaded.core, self._weights, center, even, by_distance, seed, self.workers
+        return self.draw(
+            SampleRule(mean.astype(np.float32), even, by_distance, int(rng.integers(2**32)))
         )
-        draws = np.frombuffer(raw, _DRAW)
-        values = self.loaded.values_at(np.ascontiguousarray(draws["pixel"]))
-        return Table(values, draws["weight"].astype(np.float32))
+
+    def draw(self, rule: SampleRule) -> Table:
+        part = whole_part(self.image.shape)
+        return draw_pixels(self.loaded, self._weights, rule, part, self.workers)[1]
+
+    def sums_by_nearest(self, centers: Doubles) -> tuple[Labels, Floats, Doubles, float]:
+        """Each point's centre and squared distance; each centre's sums and weight; the inertia."""
+        labels, squares = self.new_labels(), np.empty(self.blocks.padded_size, np.float32)
+        raw = np.frombuffer(
+            _core.nearest_to_points(self.blocks, centers, labels, squares, self.workers)
+        )
+        return (
+            labels[: self.size],
+            squares[: self.size],
+            raw[:-1].reshape(len(centers), -1),
+            float(raw[-1]),
+        )
+
+    def lloyd(
+        self, centers: Doubles, max_iter: int, tolerance: float, progress: Progress | None
+    ) -> tuple[float, int, Labels, Doubles]:
+        """Move the centres. Returns the inertia, the iterations, the labels and the weights."""
+        labels, weights = self.new_labels(), np.empty(len(centers))
+        inertia, iterations = _core.lloyd(
+            self.blocks, centers, max_iter, tolerance, labels, weights, progress, self.workers
+        )
+        return inertia, iterations, labels, weights
+
+    def mixture_moments(self, mixture: tuple[Any, ...], by_distance: bool) -> Doubles:
+        return np.frombuffer(
+            _core.Gaussians(*mixture).moments(self.blocks, by_distance, self.workers)
+        )
+
+    def nearest_labels(self, centers: Doubles, labels: Labels) -> Labels:
+        """For each pixel, given those of the points."""
+        return self.into_pixel_labels(labels)
+
+    def likeliest_labels(self, mixture: tuple[Any, ...]) -> Labels:
+        labels = self.new_labels()
+        _core.Gaussians(*mixture).classify(self.blocks, labels, self.workers)
+        return self.into_pixel_labels(labels)
 
     def into_pixel_labels(self, labels: Labels) -> Labels:
         """Give each pixel its point's label. This uses up `places`."""
@@ -180,6 +247,21 @@ class Points:
         del self.places
         _core.spread_labels(labels, result.reshape(-1), self.workers)
         return result
+
+
+@functools.singledispatch
+def collect_points(
+    image: CheckedImage, loaded: LoadedImage, sample_weight: ArrayLike | None, workers: int
+) -> tuple[Points, float]:
+    """With what the weights were divided by. An image in chunks has its own way."""
+    require_int32_pixels(image.shape)
+    weights, unit = None, 1.0
+    if sample_weight is not None:
+        scaled, unit = scaled_weights(as_array("sample_weight", sample_weight), image)
+        weights = np.ascontiguousarray(scaled, np.float32).reshape(-1)
+    lattice = _find_lattice(image, loaded, workers) if weights is None else _NO_LATTICE
+    require_memory(4 * math.prod(image.shape) * (1 if lattice[2] else image.channels + 3))
+    return Points(image, loaded, weights, workers, lattice), unit
 
 
 class Dataset(NamedTuple):
@@ -198,13 +280,9 @@ class Dataset(NamedTuple):
         workers: int,
         beside: Doubles | None = None,
     ) -> Dataset:
-        require_int32_pixels(image.shape)
-        weights, unit = (None, 1.0) if sample_weight is None else _as_weights(sample_weight, image)
         image, loaded, units = load_centered(image, workers, beside)
-        lattice = _find_lattice(image, loaded, workers) if weights is None else _NO_LATTICE
-        require_memory(4 * math.prod(image.shape) * (1 if lattice[2] else image.channels + 3))
-        points = Points(image, loaded, weights, workers, lattice)
-        if points.blocks.size == 0:
+        points, unit = collect_points(image, loaded, sample_weight, workers)
+        if points.size == 0:
             raise ValueError("mask leaves no pixel to cluster; it must be True at the valid ones")
         is_last = image.channel_axis == len(image.shape)
         axis = (-1 if is_last else image.channel_axis) if image.has_channel_axis else None

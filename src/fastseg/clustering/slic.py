@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -10,14 +11,55 @@ from numpy.typing import ArrayLike, NDArray
 from fastseg import _core
 from fastseg._arguments import integer, number
 from fastseg._config import require_memory, resolve_workers
-from fastseg._inputs import ChannelAxis, ImageLike, SpacingLike, as_image, require_int32_pixels
-from fastseg.filters.row_loader import Color, load_colors
+from fastseg._inputs import (
+    ChannelAxis,
+    CheckedImage,
+    ImageLike,
+    SpacingLike,
+    as_image,
+    require_int32_pixels,
+)
+from fastseg.filters.row_loader import Color, LoadedImage, load_colors
 from fastseg.filters.statistics import Sample, channel_ranges, quantile
 
 # Chosen on the BSDS500 training set, and on its true regions under noise.
 _CHROMA = 2.0
 _QUIET = 6.0  # The typical difference of neighbours, of 100, above which compactness grows with it.
 _SAMPLE_SIZE = 512
+
+
+class Slic(NamedTuple):
+    compactness: float  # In the loader's units.
+    iterations: int
+
+    @classmethod
+    def of(
+        cls,
+        image: CheckedImage,
+        compactness: float,
+        max_iter: int,
+        color: Color,
+        value_range: tuple[float, float] | None,
+        workers: int,
+    ) -> tuple[LoadedImage, Slic]:
+        compactness = number("compactness", compactness, positive=True)
+        max_iter = integer("max_iter", max_iter, minimum=0, maximum=1000)
+        loaded = load_colors(image, color, value_range, workers, chroma=_CHROMA)
+        sample, unit = Sample.of(loaded, _SAMPLE_SIZE), 1.0
+        if not loaded.is_converted:
+            low, high = channel_ranges(loaded, sample, value_range, workers)
+            unit = float(np.sum(high - low)) / 100
+        noise = quantile(sample.contrasts, 0.5) * math.sqrt(loaded.channels)
+        return loaded, cls(compactness * max(unit, noise / _QUIET), max_iter)
+
+    def labels(self, loaded: LoadedImage, count: int, workers: int) -> NDArray[np.int32]:
+        shape = loaded.image.shape
+        size = math.prod(shape)
+        count, padded = min(count, size), size // shape[-1] * (shape[-1] + 48)
+        require_memory(4 * size + 4 * (loaded.channels + 1) * padded * min(1, 32 * count / size))
+        labels = np.empty(shape, np.int32)
+        _core.slic(loaded.core, {"count": count, **self._asdict()}, labels.reshape(-1), workers)
+        return labels
 
 
 def slic(
@@ -67,25 +109,7 @@ def slic(
     array([[1, 1, 1, 1, 1, 2, 2, 2]], dtype=int32)
     """
     n_segments = integer("n_segments", n_segments, minimum=1)
-    compactness = number("compactness", compactness, positive=True)
-    max_iter = integer("max_iter", max_iter, minimum=0, maximum=1000)
     workers, checked = resolve_workers(workers), as_image(image, channel_axis, spacing, mask)
     require_int32_pixels(checked.shape)
-    size = math.prod(checked.shape)
-    n_segments = min(n_segments, size)
-    padded = size // checked.shape[-1] * (checked.shape[-1] + 48)
-    require_memory(4 * size + 4 * (checked.channels + 1) * padded * min(1, 32 * n_segments / size))
-    loaded = load_colors(checked, color, value_range, workers, chroma=_CHROMA)
-    sample, unit = Sample.of(loaded, _SAMPLE_SIZE), 1.0
-    if not loaded.is_converted:
-        low, high = channel_ranges(loaded, sample, value_range, workers)
-        unit = float(np.sum(high - low)) / 100
-    noise = quantile(sample.contrasts, 0.5) * math.sqrt(loaded.channels)
-    options = {
-        "count": n_segments,
-        "compactness": compactness * max(unit, noise / _QUIET),
-        "iterations": max_iter,
-    }
-    labels = np.empty(checked.shape, np.int32)
-    _core.slic(loaded.core, options, labels.reshape(-1), workers)
-    return labels
+    loaded, clustering = Slic.of(checked, compactness, max_iter, color, value_range, workers)
+    return clustering.labels(loaded, n_segments, workers)

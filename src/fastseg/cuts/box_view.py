@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from fastseg._arrays import Mask, Shape
-from fastseg.cuts.contrast import HARD, STEPS_PER_NAT, Contrast
+from fastseg.cuts.contrast import HARD, STEPS_PER_NAT, Contrast, typical_contrast
 from fastseg.cuts.mixture_model import MixtureModel
 from fastseg.filters.row_loader import LoadedImage
 from fastseg.filters.statistics import Sample
@@ -126,9 +126,8 @@ class BoxView:
     def weights(self, smoothness: float) -> Any:
         # At a stride of s, an area has s**2 times fewer pixels, but its border only s times fewer.
         smoothness /= math.prod(self.stride) ** (1 / len(self.stride))
-        image = self.loaded.image
         return Contrast.of(
-            image, self.loaded, self.sample(), smoothness, None, self.workers
+            self.loaded, typical_contrast(self.sample()), smoothness, None, self.workers
         ).weights
 
     def costs(self, model: MixtureModel, label: int) -> NDArray[np.float32]:

@@ -46,6 +46,11 @@ class Rounding(NamedTuple):
     arc_limit: int
     terminal_limit: int
 
+    @property
+    def dtype(self) -> np.dtype[Any]:
+        """In which the solvers work."""
+        return np.dtype(np.int32 if self.terminal_limit < 2**30 else np.int64)
+
 
 def as_capacities(name: str, values: Any, shape: Shape) -> Array:
     """View an array of ``shape``, or a scalar, as such an array. Masked entries are 0."""

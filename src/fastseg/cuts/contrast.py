@@ -11,7 +11,6 @@ from numpy.typing import NDArray
 from fastseg import _core
 from fastseg._arguments import choice, number
 from fastseg._arrays import Array
-from fastseg._inputs import CheckedImage
 from fastseg._offsets import Offset, neighbor_offsets
 from fastseg.cuts.offsets import NEIGHBORHOODS
 from fastseg.filters.row_loader import LoadedImage
@@ -26,12 +25,20 @@ HARD = 2**29
 _DEFAULT_NEIGHBORS = {2: 8, 3: 6}
 
 
-def _typical_contrast(sample: Sample) -> float:
+def typical_contrast(sample: Sample) -> float:
     """The root mean square difference of neighbours, unmoved by a few outliers."""
     most = min(quantile(sample.contrasts, 0.998), 10 * quantile(sample.contrasts, 0.97) or math.inf)
     contrasts = np.minimum(sample.contrasts, most)
     mean_square = float(np.mean(contrasts**2)) if contrasts.size else 0.0
     return max(math.sqrt(mean_square), 0.01 * quantile(sample.spreads, 0.9), 1e-12)
+
+
+def forward_offsets(neighbors: int | None, ndim: int) -> tuple[Offset, ...]:
+    """One of each opposite pair."""
+    count = _DEFAULT_NEIGHBORS[ndim] if neighbors is None else neighbors
+    return neighbor_offsets(
+        int(choice(f"neighbors in {ndim}-D", count, NEIGHBORHOODS[ndim])), ndim
+    )[::2]
 
 
 class Contrast(NamedTuple):
@@ -41,21 +48,18 @@ class Contrast(NamedTuple):
     @classmethod
     def of(
         cls,
-        image: CheckedImage,
         loaded: LoadedImage,
-        sample: Sample,
+        typical: float,
         smoothness: float,
         neighbors: int | None,
         workers: int,
     ) -> Contrast:
         """``smoothness`` is the cost in nats of parting two equal axis neighbours."""
-        ndim = len(image.shape)
-        count = _DEFAULT_NEIGHBORS[ndim] if neighbors is None else neighbors
-        count = int(choice(f"neighbors in {ndim}-D", count, NEIGHBORHOODS[ndim]))
+        image = loaded.image
+        offsets = forward_offsets(neighbors, len(image.shape))
         strength = STEPS_PER_NAT * number("smoothness", smoothness, maximum=MAX_SMOOTHNESS)
-        weights = np.empty((count // 2, *image.shape), np.int32)
+        weights = np.empty((len(offsets), *image.shape), np.int32)
         steepness = np.empty(image.shape, np.float32)
-        rows = weights.reshape(count // 2, -1)
-        typical = _typical_contrast(sample)
+        rows = weights.reshape(len(offsets), -1)
         _core.contrast_weights(loaded.core, typical, strength, rows, steepness.reshape(-1), workers)
-        return cls(dict(zip(neighbor_offsets(count, ndim)[::2], weights, strict=True)), steepness)
+        return cls(dict(zip(offsets, weights, strict=True)), steepness)

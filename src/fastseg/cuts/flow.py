@@ -90,6 +90,18 @@ def _selected(where: Any, shape: Shape) -> NDArray[np.int64]:
     return np.asarray(np.ravel_multi_index(coordinates, shape), np.int64)
 
 
+def is_final(flow: float, given: Bounds, rounding: Rounding, ceiling: float) -> bool:
+    """If not, it is to be found again with a ceiling of twice the flow."""
+    if flow == math.inf:
+        raise ValueError(
+            "the flow is infinite: infinite capacities join the source to the sink"
+            if given.has_infinity
+            else "the flow is too large for a float64; scale the capacities down"
+        )
+    rounded = given.has_fraction or rounding.scale != 1
+    return not (rounded and 0 < flow < ceiling * _COARSEST_FLOW)
+
+
 class FlowNetwork:
     """A network that can be solved, given new terminal capacities, and solved again."""
 
@@ -160,14 +172,7 @@ class FlowNetwork:
             network.solve(side, self._workers)
             flow = problem.cut_value(side, self._workers)
             self._network = network
-            if flow == math.inf:
-                raise ValueError(
-                    "the flow is infinite: infinite capacities join the source to the sink"
-                    if given.has_infinity
-                    else "the flow is too large for a float64; scale the capacities down"
-                )
-            rounded = given.has_fraction or self._rounding.scale != 1
-            if not (rounded and 0 < flow < self._ceiling * _COARSEST_FLOW):
+            if is_final(flow, given, self._rounding, self._ceiling):
                 return Flow(flow, self._arcs.arrange(side.view(bool), self._source.shape))
             self._ceiling, self._network = 2 * flow, None
             self._rounding = self._choose_rounding()

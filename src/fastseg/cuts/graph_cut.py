@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+import functools
 import math
 import threading
-from collections.abc import Collection, Mapping
-from typing import Any, Literal, TypeAlias
+from collections.abc import Callable, Collection, Iterator, Mapping
+from typing import Any, Literal, NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -21,13 +22,13 @@ from fastseg._inputs import (
     as_labels,
     require_int32_pixels,
 )
-from fastseg.cuts.contrast import BYTES_PER_PIXEL, STEPS_PER_NAT, Contrast
+from fastseg.cuts.contrast import BYTES_PER_PIXEL, STEPS_PER_NAT, Contrast, typical_contrast
 from fastseg.cuts.distance_prior import DEFAULT_PRIOR, distance_prior
 from fastseg.cuts.labelers import PixelLabeler, SuperpixelLabeler
 from fastseg.cuts.mixture_model import MixtureModel
-from fastseg.cuts.regional import Costs, HistogramModel, expected_value_costs
+from fastseg.cuts.regional import Costs, HistogramModel, Pricing, expected_value_costs
 from fastseg.cuts.seeds import Seeds
-from fastseg.filters.row_loader import Color, load_colors, sample_indices
+from fastseg.filters.row_loader import Color, LoadedImage, load_colors
 from fastseg.filters.statistics import Sample
 from fastseg.labels.components import keep_anchored_pieces
 from fastseg.labels.region_graph import number_regions
@@ -35,10 +36,57 @@ from fastseg.labels.region_graph import number_regions
 Model: TypeAlias = Literal["histogram", "mixture"] | Mapping[int, ArrayLike]
 Connected: TypeAlias = bool | int | Collection[int]
 
-_SMOOTHNESS = {2: 50.0, 3: 3.0}
+SMOOTHNESS = {2: 50.0, 3: 3.0}
 _COMPONENTS = 10
 _REFITS = 1
 _REFIT_SAMPLE = 1 << 17
+
+
+class Regional(NamedTuple):
+    """The options that say what each label costs at a pixel."""
+
+    model: Model
+    prior: float
+    refits: int
+    seed: int  # Each fit draws alike.
+
+    @classmethod
+    def of(cls, model: Model, prior: float, refits: int, rng: Any) -> Regional:
+        if not isinstance(model, Mapping):
+            choice("model", model, ("histogram", "mixture"))
+        prior = number("prior", prior, maximum=1000)
+        refits = integer("refits", refits, minimum=0, maximum=100)
+        return cls(model, prior, refits, int(np.random.default_rng(rng).integers(2**63)))
+
+    def pricings(
+        self,
+        loaded: LoadedImage,
+        sample: Sample,
+        seeds: Seeds,
+        classes_at: Callable[[Pricing, NDArray[np.int64]], NDArray[np.int32]],
+        workers: int,
+    ) -> Iterator[Pricing]:
+        """By the seeds, and then after each refit to the classes that the last one gives."""
+        if isinstance(self.model, Mapping):
+            yield functools.partial(expected_value_costs, self.model, seeds.values.tolist())
+            return
+        learnt: HistogramModel | MixtureModel
+        if self.model == "histogram":
+            learnt = HistogramModel(loaded, sample, seeds)
+        else:
+            rng = np.random.default_rng(self.seed)
+            learnt = MixtureModel(loaded, sample, seeds.by_class(), _COMPONENTS, rng, workers)
+        yield (pricing := learnt.pricing())
+        for _ in range(self.refits):
+            pixels = loaded.image.sample_indices(_REFIT_SAMPLE)
+            members = Seeds(seeds.values, pixels, classes_at(pricing, pixels)).by_class()
+            yield (pricing := learnt.pricing(members))
+
+
+def in_steps(colors: Costs, prior: Costs | float) -> NDArray[np.int32]:
+    """This uses up ``colors``."""
+    colors += prior
+    return np.multiply(colors, STEPS_PER_NAT, out=colors).astype(np.int32)
 
 
 class InteractiveCut:
@@ -75,19 +123,12 @@ class InteractiveCut:
         rng: Any = 0,
         workers: int | None = None,
     ) -> None:
-        self._model = (
-            model
-            if isinstance(model, Mapping)
-            else choice("model", model, ("histogram", "mixture"))
-        )
-        self._prior = number("prior", prior, maximum=1000)
-        self._refits = integer("refits", refits, minimum=0, maximum=100)
+        self._regional = Regional.of(model, prior, refits, rng)
         self._connected = np.asarray(
             list(connected) if isinstance(connected, Collection) else connected
         )
         if self._connected.size and self._connected.dtype.kind not in "biu":
             raise TypeError(f"connected must be True, False or some labels, not {connected!r}")
-        self._seed = int(np.random.default_rng(rng).integers(2**63))  # Each fit draws alike.
         self._workers = workers = resolve_workers(workers)
         checked = as_image(image, channel_axis, spacing, mask)
         require_int32_pixels(checked.shape)
@@ -101,11 +142,9 @@ class InteractiveCut:
         self._image = checked
         self._loaded = load_colors(checked, color, value_range, workers)
         self._sample = Sample.of(self._loaded)
-        if smoothness is None:
-            smoothness = _SMOOTHNESS[len(checked.shape)]
-        self._contrast = Contrast.of(
-            checked, self._loaded, self._sample, smoothness, neighbors, workers
-        )
+        smoothness = SMOOTHNESS[len(checked.shape)] if smoothness is None else smoothness
+        typical = typical_contrast(self._sample)
+        self._contrast = Contrast.of(self._loaded, typical, smoothness, neighbors, workers)
         self._fitted: tuple[NDArray[np.int32], PixelLabeler | SuperpixelLabeler] | None = None
         self._lock = threading.Lock()
 
@@ -143,37 +182,28 @@ class InteractiveCut:
         return labels if mask is None else np.multiply(labels, mask, out=labels)
 
     def _fit(self, seeds: Seeds) -> PixelLabeler | SuperpixelLabeler:
-        image, workers = self._image, self._workers
-        learnt: HistogramModel | MixtureModel | None = None
-        if isinstance(self._model, Mapping):
-            colors = expected_value_costs(image, self._model, seeds)
-        else:
-            if self._model == "histogram":
-                learnt = HistogramModel(image, self._loaded, self._sample, seeds, workers)
-            else:
-                members, rng = seeds.by_class(), np.random.default_rng(self._seed)
-                learnt = MixtureModel(
-                    self._loaded, self._sample, members, _COMPONENTS, rng, workers
-                )
-            colors = learnt.costs()
+        image, loaded, workers = self._image, self._loaded, self._workers
         prior: Costs | float = 0.0
-        if self._prior:
-            prior = distance_prior(image, self._contrast.steepness, colors, seeds, workers)
-            prior *= self._prior
+        colors_of = functools.lru_cache(1)(lambda pricing: pricing(loaded, workers))
 
-        def labeler(costs: Costs) -> PixelLabeler | SuperpixelLabeler:
-            costs += prior
-            steps = np.multiply(costs, STEPS_PER_NAT, out=costs).astype(np.int32)
+        def labeler(pricing: Pricing) -> PixelLabeler | SuperpixelLabeler:
+            steps = in_steps(colors_of(pricing), prior)
+            colors_of.cache_clear()
             if self._regions is None:
                 return PixelLabeler(steps, self._contrast.weights, image.shape, image.mask, workers)
             return SuperpixelLabeler(steps, self._contrast.weights, self._regions, workers)
 
-        if learnt:
-            pixels = sample_indices(colors.shape[1], image.mask, _REFIT_SAMPLE)
-            for _ in range(self._refits):
-                classes = labeler(colors).classes(seeds, again=False).reshape(-1)
-                colors = learnt.costs(Seeds(seeds.values, pixels, classes[pixels]).by_class())
-        return labeler(colors)
+        def classes_at(pricing: Pricing, pixels: NDArray[np.int64]) -> NDArray[np.int32]:
+            return labeler(pricing).classes(seeds, again=False).reshape(-1)[pixels]
+
+        pricings = self._regional.pricings(loaded, self._sample, seeds, classes_at, workers)
+        first = next(pricings)
+        if weight := self._regional.prior:
+            prior = distance_prior(
+                image, self._contrast.steepness, colors_of(first), seeds, workers
+            )
+            prior *= weight
+        return labeler([first, *pricings][-1])
 
 
 def graph_cut(

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import copy
+from collections.abc import Iterable
 from typing import Literal, TypeAlias
 
 import numpy as np
@@ -23,6 +24,21 @@ Method: TypeAlias = Literal["auto", "push_relabel", "bk"]
 
 # The core works along rows, so a grid with shorter ones than this is turned on its side.
 _NARROW = 32
+
+
+def grid_problem(
+    terminals: Iterable[Array],
+    mask: Mask | None,
+    arcs: Iterable[Array | None],
+    symmetric: bool,
+    rounding: Rounding,
+    *,
+    bk: bool = False,
+) -> _core.GridProblem:
+    """With an entry of ``arcs`` for each neighbour."""
+    source, sink = map(core_array, terminals)
+    arrays = [None if array is None else core_array(array) for array in arcs]
+    return _core.GridProblem(source, sink, core_mask(mask), arrays, symmetric, rounding, bk)
 
 
 class _GridArcs(Arcs):
@@ -57,17 +73,9 @@ class _GridArcs(Arcs):
         return array.transpose(self._order)
 
     def problem(self, source: Array, sink: Array, rounding: Rounding) -> _core.GridProblem:
-        narrow = rounding.terminal_limit < 2**30
-        require_memory(source.size * (self.degree + 2) * (4 if narrow else 8))
-        return _core.GridProblem(
-            core_array(self._turned(source)),
-            core_array(self._turned(sink)),
-            core_mask(self._mask),
-            [None if array is None else core_array(array) for array in self._arrays],
-            self._symmetric,
-            rounding,
-            self._method == "bk",
-        )
+        require_memory(source.size * (self.degree + 2) * rounding.dtype.itemsize)
+        terminals, rules = map(self._turned, (source, sink)), (self._symmetric, rounding)
+        return grid_problem(terminals, self._mask, self._arrays, *rules, bk=self._method == "bk")
 
     def node_numbers(self, flat_indices: NDArray[np.int64]) -> NDArray[np.int64]:
         if self._order == sorted(self._order):

@@ -13,6 +13,13 @@ from fastseg.cuts.minimize_energy import minimize_energy
 from fastseg.cuts.seeds import Seeds
 
 
+def terminals(costs: NDArray[np.int32], ties: NDArray[np.int8]) -> tuple[Array, Array]:
+    """Being cut from the source costs what the second class does, and the reverse."""
+    sink, source = costs.copy()
+    source[ties == 1] = sink[ties == -1] = HARD
+    return source, sink
+
+
 class PixelLabeler:
     """``costs`` is (labels, pixels). Each call after the first starts from the last one's work."""
 
@@ -70,10 +77,7 @@ class PixelLabeler:
         return self._network.solve().source_side
 
     def _terminals(self, ties: NDArray[np.int8], pixels: Array | slice) -> tuple[Array, Array]:
-        """Being cut from the source costs what the second class does, and the reverse."""
-        sink, source = self._costs[:, pixels].copy()
-        source[ties[pixels] == 1] = sink[ties[pixels] == -1] = HARD
-        return source, sink
+        return terminals(self._costs[:, pixels], ties[pixels])
 
 
 class SuperpixelLabeler:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import math
 from collections.abc import Sequence
 from typing import Any
@@ -9,11 +10,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from fastseg._arrays import sample_indices
 from fastseg.clustering.gaussians import Components
 from fastseg.clustering.kmeans import draw_centers, lloyd
 from fastseg.clustering.points import Table
-from fastseg.cuts.regional import Costs
-from fastseg.filters.row_loader import LoadedImage, sample_indices
+from fastseg.cuts.regional import Costs, Pricing
+from fastseg.filters.row_loader import LoadedImage
 from fastseg.filters.statistics import Sample, quantile
 
 # Chosen on the GrabCut photographs.
@@ -67,18 +69,34 @@ class MixtureModel:
 
     def label_costs(self, label: int, loaded: LoadedImage, out: NDArray[np.float32]) -> None:
         """As last fitted, for any view of the image."""
-        mixture = self._mixtures[label]
-        if mixture is None:  # It has no pixel to learn from.
-            out.fill(self._most)
-            return
-        mixture.core.evaluate(loaded.core, self._workers, log_densities=out)
-        np.fmin(np.negative(out, out=out), self._most, out=out)
+        _price(self._mixtures[label], self._most, loaded, out, self._workers)
 
-    def costs(self, members: Sequence[NDArray[np.int64]] | None = None) -> Costs:
+    def pricing(self, members: Sequence[NDArray[np.int64]] | None = None) -> Pricing:
         """By the seeds alone, or also by the pixels that each label now has."""
-        costs = np.empty((len(self._mixtures), math.prod(self._loaded.image.shape)), np.float32)
-        for label, row in enumerate(costs):
+        for label in range(len(self._mixtures)):
             self.fit(label, None if members is None else members[label])
-            self.label_costs(label, self._loaded, row)
-        costs -= costs.min(axis=0)
-        return costs
+        return functools.partial(_relative_costs, self._mixtures.copy(), self._most)
+
+
+def _price(
+    mixture: Components | None,
+    most: float,
+    loaded: LoadedImage,
+    out: NDArray[np.float32],
+    workers: int,
+) -> None:
+    if mixture is None:  # It has no pixel to learn from.
+        out.fill(most)
+        return
+    mixture.core.evaluate(loaded.core, workers, log_densities=out)
+    np.fmin(np.negative(out, out=out), most, out=out)
+
+
+def _relative_costs(
+    mixtures: list[Components | None], most: float, loaded: LoadedImage, workers: int
+) -> Costs:
+    costs = np.empty((len(mixtures), math.prod(loaded.image.shape)), np.float32)
+    for mixture, row in zip(mixtures, costs, strict=True):
+        _price(mixture, most, loaded, row, workers)
+    costs -= costs.min(axis=0)
+    return costs

@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike, NDArray
 from fastseg._arrays import Array, Mask, both, first_position
 from fastseg._config import resolve_workers
 from fastseg._inputs import ChannelAxis, ImageLike, SpacingLike, as_image
-from fastseg.cuts.contrast import STEPS_PER_NAT, Contrast
+from fastseg.cuts.contrast import STEPS_PER_NAT, Contrast, typical_contrast
 from fastseg.cuts.minimize_energy import minimize_energy
 from fastseg.filters.row_loader import Color, load_colors
 from fastseg.filters.statistics import Sample
@@ -103,6 +103,8 @@ def refine(
     if smoothness is None:
         smoothness = _SMOOTHNESS_BLIND if image is None else _SMOOTHNESS_ALONG_EDGES
     loaded = load_colors(guide, color, value_range, workers)
-    weights, _ = Contrast.of(guide, loaded, Sample.of(loaded), smoothness, neighbors, workers)
+    weights, _ = Contrast.of(
+        loaded, typical_contrast(Sample.of(loaded)), smoothness, neighbors, workers
+    )
     costs = _class_costs(classes.pixels, guide.mask)
     return minimize_energy(costs, 1, weights, label_axis=0, mask=guide.mask, workers=workers).labels

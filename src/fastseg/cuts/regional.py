@@ -2,22 +2,25 @@
 
 from __future__ import annotations
 
+import functools
 import itertools
 import math
-from collections.abc import Mapping, Sequence
-from typing import TypeAlias
+import operator
+from collections.abc import Callable, Mapping, Sequence
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from fastseg import _core
-from fastseg._arrays import as_array
-from fastseg._inputs import CheckedImage
+from fastseg._arrays import as_array, sample_indices
+from fastseg._inputs import as_table
 from fastseg.cuts.seeds import Seeds
-from fastseg.filters.row_loader import LoadedImage, sample_indices
+from fastseg.filters.row_loader import LoadedImage
 from fastseg.filters.statistics import Sample, quantile
 
 Costs: TypeAlias = NDArray[np.float32]  # (labels, pixels)
+Pricing: TypeAlias = Callable[[LoadedImage, int], Costs]  # Of any pixels, with so many workers.
 
 _BINS = _core.BINS_PER_CHANNEL
 # Chosen on the GrabCut photographs, with the scribbles of Gulshan et al., and on noisy discs.
@@ -49,12 +52,31 @@ def _blur_matrix(deviation: float) -> NDArray[np.float64]:
     return np.asarray(np.where(blur > 1e-9, blur, 0) / blur.sum(axis=1, keepdims=True))
 
 
+class _Bins(NamedTuple):
+    origin: NDArray[np.float32]
+    widths: NDArray[np.float32]
+
+    @property
+    def axes(self) -> list[int]:
+        """Of each histogram."""
+        most, channels = _core.CHANNELS_PER_HISTOGRAM, len(self.widths)
+        return [min(most, channels - first) for first in range(0, channels, most)]
+
+    def of(self, loaded: LoadedImage, workers: int) -> NDArray[np.uint16]:
+        bins = np.empty((len(self.axes), math.prod(loaded.image.shape)), np.uint16)
+        _core.histogram_bins(loaded.core, self.origin, self.widths, bins, workers)
+        return bins
+
+    def look_up(self, tables: list[Costs], loaded: LoadedImage, workers: int) -> Costs:
+        pairs = zip(tables, self.of(loaded, workers), strict=True)
+        parts = (table.take(bins, axis=1, mode="wrap") for table, bins in pairs)
+        return np.asarray(functools.reduce(operator.iadd, parts))
+
+
 class HistogramModel:
     """-log P(colour | label), from smoothed joint histograms of up to three channels at a time."""
 
-    def __init__(
-        self, image: CheckedImage, loaded: LoadedImage, sample: Sample, seeds: Seeds, workers: int
-    ) -> None:
+    def __init__(self, loaded: LoadedImage, sample: Sample, seeds: Seeds) -> None:
         members = seeds.by_class()
         lowest, highest = _span(loaded, sample, members)
         spans = np.maximum(highest - lowest, max(np.max(highest - lowest) / 4, 1e-12))
@@ -65,20 +87,18 @@ class HistogramModel:
             _blur_matrix(max(_LEAST_BLUR, _BLUR_OVER_NOISE * noise / width))
             for width in widths.tolist()
         ]
-        starts = range(0, loaded.channels, _core.CHANNELS_PER_HISTOGRAM)
-        self._axes = [min(_core.CHANNELS_PER_HISTOGRAM, loaded.channels - c) for c in starts]
-        self._bins = np.empty((len(starts), math.prod(image.shape)), np.uint16)
-        origin = (lowest - widths / 2).astype(np.float32)
-        _core.histogram_bins(loaded.core, origin, widths, self._bins, workers)
+        self._loaded, self._bins = loaded, _Bins((lowest - widths / 2).astype(np.float32), widths)
         self._of_seeds = self._densities(members)
 
     def _densities(self, members: Sequence[NDArray[np.int64]]) -> list[NDArray[np.float64]]:
         """For each group of channels, (labels, bins) probabilities."""
         blurs = iter(self._blurs)
         densities = []
-        for bins, axes in zip(self._bins, self._axes, strict=True):
+        values = as_table(self._loaded.values_at(np.concatenate(members)))
+        ends = np.cumsum([len(pixels) for pixels in members[:-1]])
+        for bins, axes in zip(self._bins.of(LoadedImage(values), 1), self._bins.axes, strict=True):
             counts = np.array(
-                [np.bincount(bins[pixels], minlength=_BINS**axes) for pixels in members]
+                [np.bincount(own, minlength=_BINS**axes) for own in np.split(bins, ends)]
             )
             density = counts / np.maximum(counts.sum(axis=1, keepdims=True), 1)
             for _ in range(axes):  # Blurs the first axis, and moves it to the end.
@@ -86,32 +106,28 @@ class HistogramModel:
             densities.append(density.reshape(len(members), -1))
         return densities
 
-    def costs(self, members: Sequence[NDArray[np.int64]] | None = None) -> Costs:
+    def pricing(self, members: Sequence[NDArray[np.int64]] | None = None) -> Pricing:
         """By the seeds alone, or also by the pixels that each label now has."""
         densities = self._of_seeds
         if members is not None:
             pairs = zip(densities, self._densities(members), strict=True)
             densities = [_SEED_SHARE * seeded + (1 - _SEED_SHARE) * now for seeded, now in pairs]
-        total: Costs | None = None
-        for bins, density in zip(self._bins, densities, strict=True):
-            table = -np.log(density + _UNSEEN) / len(densities)
-            part = table.astype(np.float32).take(bins, axis=1, mode="wrap")
-            total = part if total is None else np.add(total, part, out=total)
-        assert total is not None
-        return total
+        tables = [
+            (-np.log(each + _UNSEEN) / len(densities)).astype(np.float32) for each in densities
+        ]
+        return functools.partial(self._bins.look_up, tables)
 
 
 def expected_value_costs(
-    image: CheckedImage, expected: Mapping[int, ArrayLike], seeds: Seeds
+    expected: Mapping[int, ArrayLike], labels: list[int], loaded: LoadedImage, workers: int
 ) -> Costs:
     """Gaussians around given values, the closest two of which are four deviations apart."""
-    if missing := [label for label in seeds.values.tolist() if label not in expected]:
+    image = loaded.image
+    if missing := [label for label in labels if label not in expected]:
         raise ValueError(
             f"model must give a value for each label of the seeds, but lacks {missing}"
         )
-    centers = [
-        as_array("model", expected[label]).astype(np.float64) for label in seeds.values.tolist()
-    ]
+    centers = [as_array("model", expected[label]).astype(np.float64) for label in labels]
     if any(c.size not in (1, image.channels) or not np.isfinite(c).all() for c in centers):
         raise ValueError(f"model must map labels to finite values of {image.channels} channels")
     centers = [np.broadcast_to(center.ravel(), image.channels) for center in centers]

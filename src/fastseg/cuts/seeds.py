@@ -23,7 +23,10 @@ class Seeds(NamedTuple):
         pixels = np.flatnonzero(flat != 0)
         if image.mask is not None:
             pixels = pixels[image.mask.flat[pixels]]
-        labels = flat[pixels]
+        return cls.at(pixels, flat[pixels])
+
+    @classmethod
+    def at(cls, pixels: NDArray[np.int64], labels: NDArray[np.int32]) -> Seeds:
         values = np.unique(labels[np.diff(labels, prepend=np.int32(0)) != 0])
         if len(values) and values[0] < 0:
             raise ValueError(

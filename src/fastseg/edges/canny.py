@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import functools
 import math
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
@@ -49,20 +51,24 @@ class Detector(NamedTuple):
             raise ValueError("use_quantiles needs low, high or both")
         loaded = load_values(without_constant_alpha(image, workers), workers)
         if use_quantiles:
-            magnitude = gradient_magnitude(loaded, sigma, workers)
-            values = magnitude.ravel() if image.mask is None else magnitude[image.mask]
-            low, high = (
-                None if share is None else quantile(values, share) for share in (low, high)
-            )
+            value_at = cls.quantiles(loaded, sigma, workers)
+            low, high = (None if share is None else value_at(share) for share in (low, high))
         else:
             low, high = (None if value is None else value * loaded.unit for value in (low, high))
         if high is None:
             high = (
-                _core.canny_threshold(loaded.core, sigma, workers)
-                if low is None
-                else low / _LOW_OVER_HIGH
+                cls.automatic_high(loaded, sigma, workers) if low is None else low / _LOW_OVER_HIGH
             )
         return cls(loaded, sigma, high * _LOW_OVER_HIGH if low is None else low, high, workers)
+
+    @staticmethod
+    def quantiles(loaded: LoadedImage, sigma: float, workers: int) -> Callable[[float], float]:
+        magnitude, mask = gradient_magnitude(loaded, sigma, workers), loaded.image.mask
+        return functools.partial(quantile, magnitude.ravel() if mask is None else magnitude[mask])
+
+    @staticmethod
+    def automatic_high(loaded: LoadedImage, sigma: float, workers: int) -> float:
+        return _core.canny_threshold(loaded.core, sigma, workers)
 
     def edges(self) -> Mask:
         edges = np.empty(self.loaded.image.shape, bool)

@@ -45,7 +45,8 @@ class Gradient:
     @functools.cached_property
     def orientation(self) -> Array:
         """``arctan2(d_row, d_column)`` in radians; in a volume, that within each plane."""
-        return np.asarray(np.arctan2(self.components[-2], self.components[-1]))
+        angles: Array = np.arctan2(self.components[-2], self.components[-1])
+        return angles
 
 
 def gradient_magnitude(loaded: LoadedImage, sigma: float, workers: int) -> Planes:
@@ -64,6 +65,19 @@ def gradient_times(loaded: LoadedImage, sigma: float, gain: float, workers: int)
     rows = components.reshape(len(shape), -1)
     _core.gradient(loaded.core, sigma, gain, magnitude.reshape(-1), rows, workers)
     return Gradient(components, magnitude, loaded.image.spacing)
+
+
+def gradient_dtype(loaded: LoadedImage) -> type:
+    return np.float32 if _FLOAT32_UNITS[0] <= loaded.unit <= _FLOAT32_UNITS[1] else np.float64
+
+
+def gradient_of(loaded: LoadedImage, sigma: float, workers: int) -> Gradient:
+    """In the image's units."""
+    if gradient_dtype(loaded) is np.float32:
+        return gradient_times(loaded, sigma, 1 / loaded.unit, workers)
+    found, unit = gradient_times(loaded, sigma, 1, workers), loaded.unit
+    wide = (np.divide(part, unit, dtype=np.float64) for part in (found.components, found.magnitude))
+    return Gradient(next(wide), next(wide), found.spacing)
 
 
 def gradient(
@@ -106,9 +120,6 @@ def gradient(
     """
     sigma = number("sigma", sigma, maximum=MAX_SIGMA)
     workers, checked = resolve_workers(workers), as_image(image, channel_axis, spacing, mask)
-    loaded = load_values(without_constant_alpha(checked, workers), workers)
-    if _FLOAT32_UNITS[0] <= loaded.unit <= _FLOAT32_UNITS[1]:
-        return gradient_times(loaded, sigma, 1 / loaded.unit, workers)
-    found, unit = gradient_times(loaded, sigma, 1, workers), loaded.unit
-    wide = (np.divide(part, unit, dtype=np.float64) for part in (found.components, found.magnitude))
-    return Gradient(next(wide), next(wide), found.spacing)
+    return gradient_of(
+        load_values(without_constant_alpha(checked, workers), workers), sigma, workers
+    )

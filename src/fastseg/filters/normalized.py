@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from typing import NamedTuple
+
 import numpy as np
 
 from fastseg.filters.planes import Planes
@@ -11,18 +13,32 @@ from fastseg.filters.statistics import Sample, channel_ranges
 SPAN = 100.0
 
 
+class Normalization(NamedTuple):
+    low: Planes | None  # Of each channel; None for CIELAB, which is on that scale already.
+    span: float  # In the loader's units.
+
+    @classmethod
+    def of(
+        cls, loaded: LoadedImage, value_range: tuple[float, float] | None, workers: int
+    ) -> Normalization:
+        if loaded.is_converted:
+            return cls(None, SPAN)
+        low, high = channel_ranges(loaded, Sample.of(loaded), value_range, workers)
+        return cls(low.astype(np.float32), float(np.max(high - low)))
+
+    def load(self, loaded: LoadedImage, out: Planes, workers: int) -> float:
+        """Fill a (channels, *shape) array. Returns how much `SPAN` is in the image's units."""
+        loaded.planes(out, workers)
+        if self.low is not None:
+            out -= self.low.reshape(-1, *(1,) * (out.ndim - 1))
+            out *= SPAN / self.span
+        return self.span / loaded.unit
+
+
 def load_normalized(
     loaded: LoadedImage, value_range: tuple[float, float] | None, out: Planes, workers: int
 ) -> float:
-    """Fill a (channels, *shape) array. Returns how much `SPAN` is in the image's units."""
-    loaded.planes(out, workers)
-    if loaded.is_converted:
-        return SPAN / loaded.unit
-    low, high = channel_ranges(loaded, Sample.of(loaded), value_range, workers)
-    span = float(np.max(high - low))
-    out -= low.astype(np.float32).reshape(-1, *(1,) * (out.ndim - 1))
-    out *= SPAN / span
-    return span / loaded.unit
+    return Normalization.of(loaded, value_range, workers).load(loaded, out, workers)
 
 
 def intensity_of(normalized: Planes, loaded: LoadedImage) -> Planes:

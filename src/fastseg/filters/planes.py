@@ -60,3 +60,8 @@ def enlarge(small: Planes, factors: Shape, out: Planes, workers: int) -> None:
         before, after = (array.reshape(outer, array.shape[axis], -1) for array in (small, large))
         _core.stretch_rows(before, factors[axis], after, workers)
         small = large
+
+
+def gaussian_reach(sigma: float) -> int:
+    """The radius of the core's filters."""
+    return max(1, math.ceil(3.5 * sigma))

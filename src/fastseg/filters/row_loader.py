@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import functools
 import math
+from collections.abc import Callable
 from typing import Literal, NamedTuple, TypeAlias
 
 import numpy as np
@@ -12,14 +14,12 @@ from fastseg import _core
 from fastseg._arguments import choice
 from fastseg._arrays import (
     Array,
-    Mask,
-    ValueRange,
     core_array,
     core_mask,
     first_position,
     three_axes,
 )
-from fastseg._inputs import CheckedImage
+from fastseg._inputs import CheckedImage, as_table
 
 Color: TypeAlias = Literal["lab", "raw"]
 
@@ -27,7 +27,6 @@ Color: TypeAlias = Literal["lab", "raw"]
 # then stay inside float32 with the most room below.
 _SPAN_EXPONENT = 24
 _RAW, _LAB, _LUV = range(3)  # As the core numbers them.
-SAMPLE_SIZE = 4096
 _OUTLIER_SHARE = 0.001
 _BRIGHT_SHARE, _HOT_OVER_BRIGHT = 0.98, 6
 _LEAST_FILL_VALUE = 1e16  # Such as 1e20 or 3.4e38. Beside one, ordinary values would be lost.
@@ -65,10 +64,16 @@ class LoadedImage:
     ) -> None:
         """``removed`` has already been taken off the image's pixels."""
         self.image, self._reading, self._removed = image, reading, removed
-        self.core, self.channels = reading.of(image), image.channels
+        self.channels, self._is_at_hand = image.channels, isinstance(image.pixels, np.ndarray)
+        if self._is_at_hand:
+            self.core = reading.of(image)
         self.is_converted = reading.color != _RAW  # From sRGB, with lightness from 0 to 100.
         self.offset = removed + reading.offset
         self.unit = reading.scale * (100 if self.is_converted else 1)
+
+    def reader(self) -> Callable[[CheckedImage], LoadedImage]:
+        """Reads other pixels in the same way. It pickles."""
+        return functools.partial(LoadedImage, reading=self._reading, removed=self._removed)
 
     def part(self, where: tuple[slice, ...]) -> LoadedImage:
         """Some of the pixels, read in the same way."""
@@ -81,8 +86,12 @@ class LoadedImage:
 
     def values_at(self, indices: NDArray[np.int64]) -> NDArray[np.float32]:
         """The loaded values of the pixels with these flat indices, one row each."""
+        if len(indices) and not self._is_at_hand:
+            fetched = self.reader()(as_table(self.image.values_at(indices)))
+            return fetched.values_at(np.arange(len(indices)))
         values = np.empty((len(indices), self.channels), np.float32)
-        _core.load_points(self.core, indices, values)
+        if len(indices):
+            _core.load_points(self.core, indices, values)
         return values
 
     def planes(self, out: NDArray[np.float32], workers: int) -> NDArray[np.float32]:
@@ -91,29 +100,18 @@ class LoadedImage:
         return out
 
 
-def sample_indices(size: int, mask: Mask | None, count: int = SAMPLE_SIZE) -> NDArray[np.int64]:
-    """Flat indices of up to ``count`` valid pixels, spread evenly but in step with no pattern."""
-    valid = None if mask is None else np.flatnonzero(mask)
-    size = size if valid is None else len(valid)
-    chosen = np.arange(min(size, count), dtype=np.int64)
-    if size > count:
-        jitter = np.modf(chosen * 0.6180339887498949)[0]
-        chosen = ((chosen + jitter) * (size / count)).astype(np.int64)
-    return chosen if valid is None else valid[chosen]
-
-
 def without_constant_alpha(image: CheckedImage, workers: int) -> CheckedImage:
     """Drop a fourth channel that is constant, so that opaque RGBA equals RGB."""
     if image.channels != 4:
         return image
-    alpha = ValueRange.of(core_array(image.pixels[..., 3]), core_mask(image.mask), workers)
+    alpha = image._replace(pixels=image.pixels[..., 3:]).value_range(workers)
     if alpha.low != alpha.high or alpha.has_nan or alpha.has_infinity:
         return image
     return image._replace(pixels=image.pixels[..., :3])
 
 
 def finite_range(image: CheckedImage, workers: int, name: str = "image") -> tuple[float, float]:
-    found = ValueRange.of(core_array(image.pixels, channels=True), core_mask(image.mask), workers)
+    found = image.value_range(workers)
     if found.has_nan or found.has_infinity or found.low == -math.inf:
         position = first_position(~np.isfinite(image.pixels).all(axis=-1), image.mask)
         raise ValueError(
@@ -136,15 +134,14 @@ def load_values(image: CheckedImage, workers: int, beside: Array | None = None) 
     reach, removed = max(abs(low), abs(high)), 0.0
     if image.pixels.dtype.kind != "f" and reach >= 2**53 > high - low:
         # The loader subtracts in float64, which would already have rounded these integers.
-        least = (image.pixels if image.mask is None else image.pixels[image.mask]).min()
+        valid = True if image.mask is None else image.mask[..., None]
+        least = np.asarray(np.where(valid, image.pixels, np.iinfo(image.pixels.dtype).max).min())
         image, removed = image._replace(pixels=image.pixels - least), float(least)
         ends = (*finite_range(image, workers), *(end - removed for end in others))
         low, high = min(ends), max(ends)
         reach = max(abs(low), abs(high))
     if reach > _LEAST_FILL_VALUE:
-        sample = image.pixels[
-            np.unravel_index(sample_indices(math.prod(image.shape), image.mask, 256), image.shape)
-        ]
+        sample = image.values_at(image.sample_indices(256))
         ordinary = np.abs(sample[np.abs(sample) < reach / _LEAST_FILL_VALUE])
         if np.count_nonzero(ordinary) > sample.size / 10:
             raise _fill_value_error(low, high, float(ordinary.max()))
@@ -158,8 +155,7 @@ def _black_and_white(image: CheckedImage, low: float, high: float) -> tuple[floa
     """The values that stand for black and white, unmoved by a few outliers."""
     if low > 0.99 * high > 0:  # So far from 0 that the picture would be lost in rounding.
         return low, high
-    indices = sample_indices(math.prod(image.shape), image.mask)
-    sample: Array = image.pixels[np.unravel_index(indices, image.shape)][:, :3].ravel()
+    sample = image.values_at(image.sample_indices())[:, :3].ravel()
     lit = np.sort(sample[sample != 0].astype(np.float64))
     if lit.size:
         outliers = int(_OUTLIER_SHARE * lit.size)

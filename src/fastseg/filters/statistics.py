@@ -8,7 +8,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from fastseg.filters.row_loader import SAMPLE_SIZE, LoadedImage, finite_range, sample_indices
+from fastseg._arrays import SAMPLE_SIZE
+from fastseg.filters.row_loader import LoadedImage, finite_range
 
 
 def quantile(values: NDArray[np.floating], share: float) -> float:
@@ -30,7 +31,7 @@ class Sample(NamedTuple):
     @classmethod
     def of(cls, loaded: LoadedImage, size: int = SAMPLE_SIZE) -> Sample:
         image = loaded.image
-        indices = sample_indices(math.prod(image.shape), image.mask, size)
+        indices = image.sample_indices(size)
         if indices.size == 0:
             none = np.zeros((0, loaded.channels), np.float32)
             return cls(none, np.empty(0), np.empty(0), none.sum(axis=0))
@@ -46,8 +47,7 @@ class Sample(NamedTuple):
         stride = np.array([math.prod(image.shape[axis + 1 :]) for axis in axes])[turn]
         length = np.array([image.shape[axis] for axis in axes])[turn]
         beside = np.where(indices // stride % length < length - 1, indices + stride, indices)
-        if image.mask is not None:
-            beside = np.where(image.mask.flat[beside], beside, indices)
+        beside = np.where(image.valid_at(beside), beside, indices)
         contrasts = np.linalg.norm(values.astype(np.float64) - loaded.values_at(beside), axis=1)
 
         kept = spreads > 0

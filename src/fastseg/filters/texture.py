@@ -8,8 +8,8 @@ import math
 import numpy as np
 
 from fastseg import _core
-from fastseg._arrays import Mask, core_mask, three_axes
-from fastseg.filters.planes import Planes, enlarge, gaussian_filter, smooth_inside
+from fastseg._arrays import Mask, Shape, core_mask, three_axes
+from fastseg.filters.planes import Planes, enlarge, gaussian_filter, gaussian_reach, smooth_inside
 
 FILTERS = _core.TEXTURE_FILTERS
 _SCALES = (0.4, 0.9, 2.0)
@@ -48,6 +48,20 @@ def _stencils(steps: tuple[float, ...]) -> Planes:
     return np.vstack([part for s in _SCALES for part in (s * slopes, s * s * second)], dtype="f4")
 
 
+def texture_cell(scale: float, steps: tuple[float, ...], shape: Shape) -> Shape:
+    sides = zip(steps, shape, strict=True)
+    return tuple(max(1, min(int(scale / step / _CELLS_PER_SCALE), size)) for step, size in sides)
+
+
+def texture_reach(scale: float, steps: tuple[float, ...], cell: Shape) -> Shape:
+    """How far from a pixel others still count, in whole cells."""
+    fine = gaussian_reach(_SCALES[-1]) + 1
+    return tuple(
+        side * (gaussian_reach(scale / step / side) + 2 + -(-fine // side))
+        for step, side in zip(steps, cell, strict=True)
+    )
+
+
 def describe_texture(
     intensity: Planes,
     mask: Mask | None,
@@ -60,10 +74,7 @@ def describe_texture(
     """Fill ``out`` with each filter's mean response, from 0 to ``gain``, in a Gaussian window."""
     shape = intensity.shape
     smoothed = np.stack([smooth_inside(intensity, mask, s, steps, workers) for s in _SCALES])
-    cell = tuple(
-        max(1, min(int(scale / step / _CELLS_PER_SCALE), size))
-        for step, size in zip(steps, shape, strict=True)
-    )
+    cell = texture_cell(scale, steps, shape)
     cells = tuple(-(-size // side) for size, side in zip(shape, cell, strict=True))
     sums = np.empty((FILTERS + 1, *cells), np.float32)
     grid = three_axes(shape, 1), three_axes(cell, 1)

@@ -2,13 +2,18 @@
 
 from __future__ import annotations
 
-from pathlib import PurePath
+from pathlib import Path, PurePath
 
 PICTURES = (".png", ".jpg", ".jpeg", ".jfif", ".webp", ".bmp")
 TIFF = (".tif", ".tiff", ".btf")
 NIFTI = (".nii", ".nii.gz")
-IMAGES = (*PICTURES, *TIFF, ".npy", *NIFTI)
-LABELS = (".png", *TIFF, ".npy", *NIFTI)  # These lose nothing.
+IMAGES = (*PICTURES, *TIFF, ".npy", *NIFTI, ".zarr")
+LABELS = (".png", *TIFF, ".npy", *NIFTI, ".zarr")  # These lose nothing.
+
+
+def is_zarr(path: Path) -> bool:
+    """Also an array within a group."""
+    return any((path / name).exists() for name in ("zarr.json", ".zarray", ".zgroup"))
 
 
 def split_name(path: PurePath) -> tuple[str, str]:

@@ -7,53 +7,76 @@ import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
 from fastseg._arguments import number
-from fastseg._arrays import Array, Mask, Shape, as_array, both
+from fastseg._arrays import Array, Mask, as_array, both
 from fastseg._inputs import ChannelAxis, as_image, as_labels
 from fastseg.io import pictures
-from fastseg.io.decoded import MAX_PIXELS, Decoded, ImageFile, check_size
-from fastseg.io.formats import NIFTI, split_name
+from fastseg.io.decoded import MAX_PIXELS, Decoded, ImageFile, SizeCheck, check_size
+from fastseg.io.formats import NIFTI, is_zarr, split_name
 
 FilePath: TypeAlias = str | os.PathLike[str]
 
 _TIFF_STARTS = (b"II*\0", b"MM\0*", b"II+\0", b"MM\0+")
 
 
+def _loaded(stored: Array, check: SizeCheck) -> Array:
+    check(stored.shape[: -1 if stored.shape[-1] <= 4 else None], stored.itemsize)
+    return np.array(stored)
+
+
 @contextmanager
-def _decoded(path: FilePath, max_pixels: float) -> Iterator[Decoded]:
+def _decoded(path: FilePath, max_pixels: float, *, lazily: bool = False) -> Iterator[Decoded]:
     """Any fault of the content, here or in the block, becomes a ValueError that names the file."""
     check = functools.partial(check_size, number("max_pixels", max_pixels))
-    with (path := Path(path)).open("rb") as file:
-        start = file.read(8)
+    start = b""
+    if not (is_store := is_zarr(path := Path(path))):
+        with path.open("rb") as file:
+            start = file.read(8)
     try:
-        if start.startswith(tuple(pictures.PLUGINS)):
+        if is_store:
+            from fastseg.io import zarr
+
+            stored = zarr.decode(path)
+            yield stored if lazily else stored._replace(pixels=_loaded(stored.pixels, check))
+        elif start.startswith(tuple(pictures.PLUGINS)):
             yield pictures.decode(path, check)
         elif start.startswith(_TIFF_STARTS):
             from fastseg.io import tiff
 
             yield tiff.decode(path, check)
         elif start.startswith(np.lib.format.MAGIC_PREFIX):
-            mapped = np.load(path, mmap_mode="r")
-            check(mapped.shape[: -1 if mapped.shape[-1] <= 4 else None], mapped.itemsize)
-            yield Decoded(np.array(mapped), None)
+            yield Decoded(_loaded(np.load(path, mmap_mode="r"), check), None)
         elif split_name(path)[1] in NIFTI:
             from fastseg.io import nifti
 
             yield nifti.decode(path, check)
         else:
-            raise ValueError("it is not a JPEG, PNG, WebP, BMP, TIFF, .npy or NIfTI file")
+            raise ValueError("it is not a JPEG, PNG, WebP, BMP, TIFF, .npy, NIfTI or Zarr file")
     except (ImportError, MemoryError):
         raise
     except Exception as error:  # Each decoder has errors of its own.
         raise ValueError(f"cannot read {str(path)!r}: {error}") from error
 
 
-def _guess_channel_axis(shape: Shape) -> int | None:
+def _finite(pixels: Array, channel_axis: int | None) -> Any:
+    if pixels.dtype.kind != "f":
+        return None
+    return (
+        np.isfinite(pixels) if channel_axis is None else np.isfinite(pixels).all(axis=channel_axis)
+    )
+
+
+def _channel_axis(decoded: Decoded, given: ChannelAxis) -> int | None:
+    if decoded.has_channels is not None:
+        return -1 if decoded.has_channels or decoded.palette is not None else None
+    if given != "auto":
+        return given
+    shape = decoded.pixels.shape
     if len(shape) < 3 or shape[-1] in (1, 3, 4):
         return -1 if len(shape) > 2 else None
     if len(shape) > 3 or shape[0] in (3, 4) or 8 * shape[2] <= min(*shape[:2], 256):
@@ -71,7 +94,7 @@ def _visible(decoded: Decoded) -> Mask | None:
 def read_image(
     path: FilePath, *, channel_axis: ChannelAxis = "auto", max_pixels: float = MAX_PIXELS
 ) -> ImageFile:
-    """Read a JPEG, PNG, WebP, BMP, TIFF, .npy or NIfTI file as an image that any function takes.
+    """Read a JPEG, PNG, WebP, BMP, TIFF, .npy, NIfTI or Zarr file, ready for any function.
 
     The bit depth is kept and the EXIF orientation applied. Palettes and CMYK become RGB. Pixels
     that are fully transparent, marked as no-data or not finite are left out by the mask.
@@ -99,13 +122,9 @@ def read_image(
         elif isinstance(channel_axis, int) and decoded.pixels.ndim > 2 and not decoded.has_channels:
             decoded = Decoded(decoded.pixels, None)
         pixels = decoded.pixels if decoded.palette is None else decoded.palette[decoded.pixels]
-        if decoded.has_channels is not None:
-            channel_axis = -1 if decoded.has_channels or decoded.palette is not None else None
-        elif channel_axis == "auto":
-            channel_axis = _guess_channel_axis(pixels.shape)
-        checked, mask = as_image(pixels, channel_axis, None, None, "it"), _visible(decoded)
-    if pixels.dtype.kind == "f":
-        mask = both(mask, np.asarray(np.isfinite(checked.pixels).all(axis=-1)))
+        channel_axis = _channel_axis(decoded, channel_axis)
+        as_image(pixels, channel_axis, None, None, "it")
+    mask = both(_visible(decoded), _finite(pixels, channel_axis))
     return ImageFile(
         np.ascontiguousarray(pixels),
         channel_axis,
@@ -114,6 +133,19 @@ def read_image(
         decoded.is_color,
         decoded.placement,
     )
+
+
+def open_zarr(path: FilePath, *, channel_axis: ChannelAxis = "auto") -> ImageFile:
+    """Open a Zarr array, or an OME-Zarr image's finest level, for ``fs.distributed``.
+
+    As :func:`read_image`, but the pixels and any mask are Dask arrays, and there is no limit.
+    """
+    if not is_zarr(Path(path)):
+        raise ValueError(f"{os.fspath(path)!r} is not a Zarr store")
+    with _decoded(path, MAX_PIXELS, lazily=True) as decoded:
+        pixels, axis = decoded.pixels, _channel_axis(decoded, channel_axis)
+    mask = _finite(pixels, axis)
+    return ImageFile(pixels, axis, decoded.spacing, mask, decoded.is_color, decoded.placement)
 
 
 def _as_numbers(decoded: Decoded, values: Array, no_data: int = 0) -> NDArray[np.int32]:

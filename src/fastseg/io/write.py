@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
-from typing import BinaryIO
+from typing import Any, BinaryIO
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -26,10 +26,26 @@ def require_free(path: FilePath) -> None:
         raise FileExistsError(errno.EEXIST, "it exists, and overwrite is off", os.fspath(path))
 
 
+def _draft(path: FilePath) -> Path:
+    return Path(path).with_name(f".{os.urandom(8).hex()}.part")
+
+
+def _write_zarr(
+    path: FilePath, pixels: Any, source: Any, has_channels: bool, overwrite: bool
+) -> None:
+    from fastseg.io import zarr
+
+    if not overwrite:
+        require_free(path)
+    spacing, unit = getattr(source, "spacing", None), getattr(source, "placement", Placement()).unit
+    notes = {"has_channels": has_channels, "spacing": spacing and list(spacing), "unit": unit}
+    zarr.write(Path(path), _draft(path), pixels, notes)
+
+
 @contextmanager
 def new_file(path: FilePath, *, overwrite: bool) -> Iterator[BinaryIO]:
     """A file that takes its name only when it is whole."""
-    draft = Path(path).with_name(f".{os.urandom(8).hex()}.part")
+    draft = _draft(path)
     try:
         with draft.open("xb") as file:
             yield file
@@ -74,7 +90,14 @@ def write_image(
         Without it, an existing file is a ``FileExistsError``.
     """
     suffix = _suffix(path, formats.IMAGES)
-    frame = None if like is None else as_image(like, "auto", None, None, "like")
+    frame = None
+    if like is not None:  # Its pixels may be lazy.
+        layout = (
+            replace(like, pixels=np.broadcast_to(0, np.shape(like.pixels)), mask=None)
+            if isinstance(like, Image)
+            else like
+        )
+        frame = as_image(layout, "auto", None, None, "like")
     if frame and channel_axis == "auto" and not isinstance(image, Image):
         channel_axis = None if np.ndim(image) == len(frame.shape) else -1
     checked = as_image(image, channel_axis, None, None)
@@ -89,6 +112,9 @@ def write_image(
         is_color=checked.is_color,
         placement=getattr(source, "placement", Placement()),
     )
+    if suffix == ".zarr":
+        _write_zarr(path, pixels, stored, has_channels, overwrite)
+        return
     if pixels.dtype == bool and suffix not in (".png", ".npy"):
         stored = replace(stored, pixels=pixels * np.uint8(255))
     with new_file(path, overwrite=overwrite) as file:
@@ -109,12 +135,15 @@ def write_image(
 def write_labels(
     path: FilePath, labels: ArrayLike, *, like: Image | None = None, overwrite: bool = False
 ) -> None:
-    """Write labels as PNG, TIFF, .npy or NIfTI, in the narrowest integers that hold them all.
+    """Write labels as PNG, TIFF, .npy, NIfTI or Zarr, in the narrowest integers that hold all.
 
-    PNG holds a 2-D map of 0 to 65,535, and refuses any other. The options are those of
-    :func:`write_image`.
+    PNG holds a 2-D map of 0 to 65,535, and refuses any other. A Dask array goes to Zarr chunk by
+    chunk, in its own dtype. The options are those of :func:`write_image`.
     """
-    suffix, given = _suffix(path, formats.LABELS), as_array("labels", labels)
+    if (suffix := _suffix(path, formats.LABELS)) == ".zarr" and hasattr(labels, "dask"):
+        _write_zarr(path, labels, like, False, overwrite)
+        return
+    given = as_array("labels", labels)
     values = as_labels("labels", labels, given.shape, missing=0)
     low, high = int(values.min()), int(values.max())
     if (is_wide := low < 0 or high > 65535) and suffix == ".png":

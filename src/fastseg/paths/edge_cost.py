@@ -8,11 +8,12 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from fastseg._arguments import number
+from fastseg._arrays import sample_indices
 from fastseg._config import require_memory, resolve_workers
 from fastseg._inputs import ChannelAxis, ImageLike, SpacingLike, as_image
 from fastseg.filters.gradient import MAX_SIGMA, gradient_magnitude
 from fastseg.filters.planes import Planes
-from fastseg.filters.row_loader import Color, load_colors, sample_indices
+from fastseg.filters.row_loader import Color, load_colors
 from fastseg.filters.statistics import quantile
 
 # Chosen on the outlines of the GrabCut photographs.

@@ -10,12 +10,12 @@ from numpy.typing import ArrayLike
 
 from fastseg import _core
 from fastseg._arguments import number
-from fastseg._arrays import Array, Mask, three_axes
+from fastseg._arrays import Array, Mask, sample_indices, three_axes
 from fastseg._config import require_memory, resolve_workers
 from fastseg._inputs import ChannelAxis, CheckedImage, ImageLike, SpacingLike, as_image
 from fastseg.filters.normalized import SPAN, intensity_of, load_normalized
 from fastseg.filters.planes import Planes, enlarge, gaussian_filter, shrink, smooth_inside
-from fastseg.filters.row_loader import load_colors, load_values, sample_indices
+from fastseg.filters.row_loader import load_colors, load_values
 from fastseg.filters.statistics import quantile
 
 _MAX_WIDTH = 1024

@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from fastseg import _core
 from fastseg._arguments import number
-from fastseg._arrays import Array, three_axes
+from fastseg._arrays import Array, sample_indices, three_axes
 from fastseg._config import require_memory, resolve_workers
 from fastseg._inputs import (
     INT32_MAX,
@@ -24,7 +24,7 @@ from fastseg._inputs import (
 )
 from fastseg.filters.normalized import SPAN
 from fastseg.filters.planes import Planes
-from fastseg.filters.row_loader import Color, load_colors, sample_indices
+from fastseg.filters.row_loader import Color, load_colors
 from fastseg.filters.texture import FILTERS, describe_texture
 from fastseg.labels.pooling import Mosaic
 from fastseg.regions.appearance import Appearance, as_strengths, slope

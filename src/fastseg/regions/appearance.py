@@ -7,12 +7,12 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from fastseg._arrays import Mask, Shape
+from fastseg._arrays import Mask, Shape, sample_indices
 from fastseg._inputs import CheckedImage, as_map
 from fastseg.filters.gradient import gradient_magnitude
 from fastseg.filters.normalized import SPAN, intensity_of, load_normalized
 from fastseg.filters.planes import Planes, shrink, smooth_inside
-from fastseg.filters.row_loader import LoadedImage, finite_range, sample_indices
+from fastseg.filters.row_loader import LoadedImage, finite_range
 from fastseg.filters.statistics import quantile
 
 _CALM_SHARE, _QUIET_SLOPE, _MOST_SMOOTHING = 0.1, 0.8, 2.0

@@ -8,11 +8,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from fastseg._arrays import Mask
+from fastseg._arrays import Mask, sample_indices
 from fastseg._image import Image
 from fastseg.clustering.kmeans import kmeans
 from fastseg.filters.planes import Planes, smooth_inside
-from fastseg.filters.row_loader import sample_indices
 from fastseg.regions.appearance import Appearance
 
 WORDS = 32
