@@ -65,16 +65,23 @@ def main(photo: str, folder: Path) -> None:
         part.size / 1e6 / time_in_turns([lambda m=m: m(fs, part)], seconds=2)[0][0]
         for m in methods.values()
     ]
+
+    def storage_aside(method: Any) -> None:
+        _discard(method(fs.distributed, at_hand))
+
+    on_threads = [rate(storage_aside, method) for method in methods.values()]
     options = {"threads_per_worker": 1, "memory_limit": "1GiB", "dashboard_address": None}
     with LocalCluster(fs.get_config()["threads"], **options) as cluster, Client(cluster) as client:
         fs.io.write_labels(folder / "image.zarr", at_hand)
         _discard(fs.distributed.canny(at_hand[:5000]))  # The workers import their modules.
         print(
-            "| megapixels a second | in memory | storage aside | Zarr to Zarr |\n|" + " --- |" * 4
+            "| megapixels a second | in memory | threads, storage aside | workers, storage aside |",
+            end="",
         )
-        for (name, method), alone in zip(methods.items(), in_memory, strict=True):
-            aside = rate(lambda m: _discard(m(fs.distributed, at_hand)), method)
-            print(f"| {name} | {alone:.0f} | {aside:.0f} | {rate(on_disk, method):.0f} |")
+        print(" workers, Zarr to Zarr |\n|" + " --- |" * 5)
+        for (name, method), *rates in zip(methods.items(), in_memory, on_threads, strict=True):
+            rates += [rate(storage_aside, method), rate(on_disk, method)]
+            print(f"| {name} | {' | '.join(f'{each:.0f}' for each in rates)} |")
         print(f"Peak memory of a worker: {max(client.run(_peak_memory).values()):.2f} GiB")
 
 

@@ -16,6 +16,7 @@ inline Kernel<void(Context&, const ImageView& image, double sigma, float low, fl
     canny;
 
 // The edges that the core's own pixels account for, and the chains that may hang on others'.
+// Each row of `edges` is bits, the lowest first, in whole bytes.
 inline Kernel<std::vector<LoosePixel>(Context&, const ImageView& window, double sigma, float low,
                                       float high, Box core, std::uint8_t* edges)>
     canny_of_core;

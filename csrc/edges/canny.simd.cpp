@@ -71,7 +71,12 @@ std::vector<LoosePixel> canny_of_core(Context& context, const ImageView& window,
   EdgeBits bits(window.grid());
   classify(context, window, sigma, low, high, bits);
   clear_outside(bits, core);
-  fastseg::hysteresis(context, bits, edges);
+  fastseg::hysteresis(context, bits, nullptr);
+  const Index bytes = ceil_div(bits.grid.columns, 8);
+  for_each_row(bits.grid.box(), [&](Point start) {
+    edges = std::copy_n(reinterpret_cast<std::uint8_t*>(&bits.strong[bits.word_of(start)]), bytes,
+                        edges);
+  });
   return find_loose_chains(context, bits, core);
 }
 

@@ -42,7 +42,8 @@ class EdgeBits {
 inline Kernel<void(Context&, const std::uint8_t* weak, const std::uint8_t* strong, EdgeBits& bits)>
     pack_edge_bits;
 
-// Writes 1 for each weak pixel that is connected to a strong one, diagonals included, else 0.
+// Makes each weak pixel strong that is connected to a strong one, diagonals included. Unless
+// `edges` is null, writes 1 for those and 0 for the others.
 inline Kernel<void(Context&, EdgeBits& bits, std::uint8_t* edges)> hysteresis;
 
 }  // namespace fastseg

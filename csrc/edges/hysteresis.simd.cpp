@@ -155,6 +155,7 @@ void hysteresis(Context& context, EdgeBits& bits, std::uint8_t* edges) {
                  [&](Index i) { flood.sweep(i * band, std::min(words, (i + 1) * band)); });
     flood.finish(context, bits.word_of({}), words - flood.reach());
   });
+  if (!edges) return;
   parallel_for(context, bands(bits.grid, 1 << 18), [&](Box box) { write_bytes(bits, box, edges); });
 }
 

@@ -86,14 +86,14 @@ def _detect(
     sigma: float, low: float, high: float, workers: int, tile: Tile, window: LoadedImage
 ) -> tuple[_Found, tuple[Indices, Indices]]:
     """Also the border's pixels in the whole, and their chains: 0 for those that are edges."""
-    edges = np.empty(math.prod(tile.shape), np.uint8)
-    raw = _core.canny_of_core(window.core, sigma, low, high, tile.part, edges, workers)
+    edges = np.empty((math.prod(tile.shape[:-1]), -(-tile.shape[-1] // 8)), np.uint8)
+    raw = _core.canny_of_core(window.core, sigma, low, high, tile.part, edges.ravel(), workers)
     loose, chains = np.frombuffer(raw, np.int64).reshape(-1, 2).T
-    border = tile.border()
-    sure, at_border = border[edges[border] > 0], np.isin(loose, border, kind="sort")
+    lines, columns = np.divmod(border := tile.border(), tile.shape[-1])
+    sure = border[edges[lines, columns >> 3] >> (columns & 7) & 1 > 0]
+    at_border = border[np.searchsorted(border[:-1], loose)] == loose
     pixels = tile.to_whole(np.concatenate([sure, loose[at_border]]))
-    report = pixels, np.concatenate([0 * sure, chains[at_border]])
-    return _Found(np.packbits(edges, bitorder="little"), loose, chains), report
+    return _Found(edges, loose, chains), (pixels, np.concatenate([0 * sure, chains[at_border]]))
 
 
 def _link(reports: list[tuple[Indices, Indices]], shape: Shape) -> list[Mask]:
@@ -118,7 +118,7 @@ def _link(reports: list[tuple[Indices, Indices]], shape: Shape) -> list[Mask]:
 
 
 def _edges(tile: Tile, are_edges: Mask, found: _Found) -> Mask:
-    edges = np.unpackbits(found.edges, count=math.prod(tile.shape), bitorder="little").view(bool)
+    edges = np.unpackbits(found.edges, 1, tile.shape[-1], "little").view(bool).reshape(-1)
     edges[found.loose[are_edges[found.chains - 1]]] = True
     return edges.reshape(tile.shape)[tile.inner]
 

@@ -15,7 +15,7 @@ import numpy as np
 from dask.highlevelgraph import HighLevelGraph
 from numpy.typing import DTypeLike, NDArray
 
-from fastseg._arrays import Shape, three_axes
+from fastseg._arrays import Array, Shape, three_axes
 from fastseg._lazy import Lazy as Lazy
 
 Task: TypeAlias = Any  # A Dask `Delayed`.
@@ -25,6 +25,10 @@ Box: TypeAlias = tuple[slice, ...]
 
 def extent(box: Box) -> Shape:
     return tuple(span.stop - span.start for span in box)
+
+
+def _counted_from(origin: Shape, box: Box) -> Box:
+    return tuple(slice(s.start - o, s.stop - o) for s, o in zip(box, origin, strict=True))
 
 
 def common(first: Box, second: Box) -> Box:
@@ -58,7 +62,7 @@ class Tile:
         return sum(place % 2 << axis for axis, place in enumerate(self.position))
 
     def local(self, box: Box) -> Box:
-        return tuple(slice(s.start - o, s.stop - o) for s, o in zip(box, self.origin, strict=True))
+        return _counted_from(self.origin, box)
 
     @property
     def inner(self) -> Box:
@@ -128,8 +132,9 @@ def _borders(chunks: Shape, least: int, cell: int) -> list[int]:
 
 
 def _run(function: Callable[..., Any], tile: Tile, fixed: tuple[Any, ...], *fetched: Any) -> Any:
+    windows = [_stitch(tile, *each) if isinstance(each, list) else each for each in fetched]
     try:
-        return function(tile, *fixed, *fetched)
+        return function(tile, *fixed, *windows)
     except ValueError as error:
         if type(error) is not ValueError or not any(tile.origin):
             raise
@@ -153,6 +158,20 @@ def keep_and_report(tasks: Sequence[Task]) -> tuple[list[Task], list[Any]]:
     """Of pairs, the first stays with the workers and the second comes back."""
     halves = dask.persist(*(each[half] for half in (0, 1) for each in tasks))
     return list(halves[: len(tasks)]), compute(halves[len(tasks) :])
+
+
+def _rim(tile: Tile, others: list[Tile], block: Array) -> dict[int, tuple[Box, Array]]:
+    """For each of the others, its window's part of this core."""
+    boxes = {other.number: common(other.window, tile.core) for other in others}
+    corner = tuple(span.start for span in tile.core)
+    return {n: (box, np.array(block[_counted_from(corner, box)])) for n, box in boxes.items()}
+
+
+def _stitch(tile: Tile, block: Array, *rims: dict[int, tuple[Box, Array]]) -> Array:
+    window = np.empty(tile.shape + block.shape[len(tile.shape) :], block.dtype)
+    for box, values in ((tile.core, block), *(rim[tile.number] for rim in rims)):
+        window[tile.local(box)] = values
+    return window
 
 
 class Tiling:
@@ -199,17 +218,24 @@ class Tiling:
         numbers, starts = np.unique(owners[order], return_index=True)
         return dict(zip(numbers.tolist(), np.split(order, starts[1:]), strict=False))
 
-    def windows(self, array: Lazy) -> list[Task]:
-        """Axes beyond the tiles' come whole. None and scalars are the same for all."""
+    def windows(self, array: Lazy) -> list[Any]:
+        """For the ``of`` of a task. Further axes come whole, and None and scalars as they are."""
         if not np.ndim(array):
             return [array] * len(self.tiles)
         array = array.rechunk(self._chunks + (-1,) * (array.ndim - len(self.shape)))
-        depths = {
-            axis: halo for axis, halo in enumerate(self._halo) if halo and self._counts[axis] > 1
-        }
-        if depths:
-            array = da.overlap.overlap(array, depths, "none", allow_rechunk=False)
-        return list(array.to_delayed().ravel())
+        blocks = list(array.to_delayed().ravel())
+        if not any(self._halo) or len(blocks) == 1:
+            return blocks
+        # Dask's own overlap has a task for each side and corner, which takes as long as a kernel.
+        others = [[n for n in self.around(tile) if n is not tile] for tile in self.tiles]
+        rims = [
+            task(_rim, *each[:2], of=each[2:])
+            for each in zip(self.tiles, others, blocks, strict=True)
+        ]
+        return [
+            [block, *(rims[n.number] for n in near)]
+            for block, near in zip(blocks, others, strict=True)
+        ]
 
     def tasks(self, function: Callable[..., Any], *arrays: Lazy) -> list[Task]:
         """``function(tile, *its windows)``"""
