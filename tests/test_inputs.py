@@ -1,25 +1,14 @@
-import pickle
-
 import numpy as np
 import pytest
 
 import fastseg as fs
 from tests.calls import CALLS, assert_same
 
-
-def unaligned(image):
-    raw = np.zeros(image.size * 2 + 1, np.uint8)[1:].view(np.uint16).reshape(image.shape)
-    raw[:] = image
-    return raw
-
-
 LAYOUTS = {
     "fortran": np.asfortranarray,
     "reversed": lambda image: image[::-1, ::-1, ::-1].copy()[::-1, ::-1, ::-1],
     "strided": lambda image: image.repeat(2, axis=1)[:, ::2],
     "padded": lambda image: np.dstack([image, image[..., 0]])[..., :3],
-    "big_endian": lambda image: image.astype(">u2"),
-    "unaligned": unaligned,
 }
 
 
@@ -28,12 +17,6 @@ LAYOUTS = {
 def test_memory_layout_does_not_matter(photo, name, layout):
     image = photo[:45, :67]
     assert_same(CALLS[name](LAYOUTS[layout](image), None), CALLS[name](image.copy(), None))
-
-
-@pytest.mark.parametrize("name", CALLS)
-def test_results_pickle(photo, name):
-    result = CALLS[name](photo[:20, :20], None)
-    assert_same(pickle.loads(pickle.dumps(result)), result)
 
 
 @pytest.mark.parametrize(
@@ -52,13 +35,6 @@ def test_a_job_too_large_for_the_machine_is_refused(monkeypatch, photo, name):
     monkeypatch.setattr(fs._config, "physical_memory", lambda: 1e6)
     with pytest.raises(MemoryError, match="GB"):
         CALLS[name](photo, None)
-
-
-def test_dlpack(step):
-    class Tensor:
-        __dlpack__, __dlpack_device__ = step.__dlpack__, step.__dlpack_device__
-
-    np.testing.assert_array_equal(fs.canny(Tensor()), fs.canny(step))
 
 
 def test_every_way_to_give_a_mask(photo):

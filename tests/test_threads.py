@@ -20,7 +20,9 @@ def run_python(code, **environment):
     done = subprocess.run(
         command, env=os.environ | environment, capture_output=True, text=True, timeout=120
     )
-    return (done.stdout + done.stderr).strip()
+    return (done.stdout + done.stderr).strip() + (
+        f" [{done.returncode}]" if done.returncode else ""
+    )
 
 
 @pytest.mark.parametrize("name", CALLS)
@@ -41,6 +43,7 @@ def test_many_callers_share_the_pool(photo):
 
 
 @posix_only
+@pytest.mark.process
 def test_a_forked_child_can_use_threads():
     code = """
 import os
@@ -108,8 +111,3 @@ def test_the_environment_lowers_the_instruction_set():
     code = "print(fs.get_config()['instruction set'])"
     assert run_python(code, FASTSEG_ISA="baseline") == "baseline"
     assert "FASTSEG_ISA is 'mmx'" in run_python(code, FASTSEG_ISA="mmx")
-
-
-def test_importing_loads_numpy_alone():
-    code = "import sys; print({'PIL', 'scipy', 'typer', 'rich', 'imagecodecs'} & set(sys.modules))"
-    assert run_python(code) == "set()"

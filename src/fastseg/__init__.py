@@ -4,6 +4,7 @@ import importlib
 
 from fastseg import _core
 from fastseg._config import get_config, show_config
+from fastseg._threads import IMPORTING
 
 __version__ = _core.VERSION
 
@@ -53,11 +54,11 @@ __all__ += _HOMES
 
 
 def __getattr__(name: str) -> object:
-    if name in _SUBPACKAGES:
-        return importlib.import_module(f"fastseg.{name}")
-    if name not in _HOMES:
+    if name not in _HOMES and name not in _SUBPACKAGES:
         raise AttributeError(f"module 'fastseg' has no attribute {name!r}")
-    globals()[name] = getattr(importlib.import_module(f"fastseg.{_HOMES[name]}"), name)
+    with IMPORTING:
+        module = importlib.import_module(f"fastseg.{_HOMES.get(name, name)}")
+    globals()[name] = getattr(module, name) if name in _HOMES else module
     return globals()[name]
 
 

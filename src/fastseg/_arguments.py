@@ -7,6 +7,8 @@ import operator
 from collections.abc import Callable, Collection
 from typing import Any, TypeAlias, TypeVar
 
+import numpy as np
+
 Progress: TypeAlias = Callable[[int, float], object]
 _Choice = TypeVar("_Choice")
 
@@ -23,7 +25,7 @@ def number(name: str, value: Any, *, positive: bool = False, maximum: float = ma
         or getattr(value, "shape", ()) != ()
     ):
         raise TypeError(f"{name} must be a number, not {value!r}")
-    result = float(value)
+    result = math.inf if isinstance(value, int) and abs(value) >> 1023 else float(value)
     if not (math.isfinite(result) and 0 <= result <= maximum) or (positive and result == 0):
         bounds = _bounds("above 0" if positive else "at least 0", maximum)
         raise ValueError(f"{name} must be finite and {bounds}, not {value}")
@@ -50,3 +52,10 @@ def listener(progress: Progress | None) -> Progress | None:
     if progress is not None and not callable(progress):
         raise TypeError(f"progress must be a function of (iteration, objective), not {progress!r}")
     return progress
+
+
+def as_generator(rng: Any) -> np.random.Generator:
+    try:
+        return np.random.default_rng(rng)
+    except (TypeError, ValueError) as error:
+        raise type(error)(f"rng must be a seed from 0 up or a Generator, not {rng!r}") from None

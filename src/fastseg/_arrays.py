@@ -17,6 +17,12 @@ SAMPLE_SIZE = 4096
 _MOST_LAZY_BYTES = 1 << 27
 
 
+def viewed(value: Any) -> Any:
+    """What speaks only DLPack as an array, so that NumPy sees its shape; else as it is."""
+    is_foreign = hasattr(value, "__dlpack__") and not hasattr(value, "__array__")
+    return np.from_dlpack(value) if is_foreign else value
+
+
 def as_array(name: str, value: Any) -> Array:
     """View ``value`` as real numbers that the core can read. Only rare dtypes are copied."""
     if not isinstance(value, np.ndarray):
@@ -25,8 +31,7 @@ def as_array(name: str, value: Any) -> Array:
                 f"{name} is a Dask array of {value.nbytes / 1e9:.2g} GB. Use the function of "
                 "fs.distributed, or load it yourself with .compute()"
             )
-        if hasattr(value, "__dlpack__") and not hasattr(value, "__array__"):
-            value = np.from_dlpack(value)
+        value = viewed(value)
     array = np.asarray(value)
     dtype = array.dtype
     if dtype.kind not in "buif":
@@ -72,7 +77,9 @@ def as_corners(name: str, boxes: Any) -> Array:
         raise ValueError(f"{name} must be (n, 4), or (n, 6) in a volume; not {array.shape}")
     corners = array.reshape(len(array), 2, -1)
     if not (
-        fits := (np.isfinite(corners).all(axis=1) & (corners[:, 0] <= corners[:, 1])).all(axis=1)
+        fits := ((np.abs(corners) < 1e50).all(axis=1) & (corners[:, 0] <= corners[:, 1])).all(
+            axis=1
+        )
     ).all():
         raise ValueError(
             f"{name} must be (top, left, bottom, right), but has {array[fits.argmin()].tolist()}"

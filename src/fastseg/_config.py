@@ -12,6 +12,7 @@ from fastseg._arguments import integer
 
 _ISAS = ("baseline", "avx2", "avx512")
 _MAX_WORKERS = 1024
+_CGROUPS = "/sys/fs/cgroup"
 
 
 def _choose_isa() -> str:
@@ -34,14 +35,19 @@ def _read_system_file(path: str) -> str:
         return ""
 
 
+def _of_cgroups(name: str) -> list[str]:
+    """In version 2: the setting of the process's own group, and of each group above it."""
+    group = _read_system_file("/proc/self/cgroup").partition("0::")[2].strip().split("/")
+    folders = ("/".join(group[: depth + 1]) for depth in range(len(group)))
+    return [_read_system_file(f"{_CGROUPS}{folder}/{name}") for folder in folders]
+
+
 def _cgroup_quota() -> float:
     """The processors' worth of time that this process may use, or infinity."""
-    root = "/sys/fs/cgroup"
-    limits = [[_read_system_file(f"{root}/cpu/cpu.cfs_{name}_us") for name in ("quota", "period")]]
-    # Version 2: the limit of the process's own group, and of each group above it.
-    group = _read_system_file("/proc/self/cgroup").partition("0::")[2].strip().split("/")
-    for depth in range(len(group)):
-        limits.append(_read_system_file(f"{root}{'/'.join(group[: depth + 1])}/cpu.max").split())
+    limits = [
+        [_read_system_file(f"{_CGROUPS}/cpu/cpu.cfs_{name}_us") for name in ("quota", "period")]
+    ]
+    limits += [limit.split() for limit in _of_cgroups("cpu.max")]
     stated = [limit for limit in limits if limit and limit[0].strip().isdigit()]
     return min((int(quota) / int(period) for quota, period in stated), default=math.inf)
 
@@ -72,9 +78,15 @@ def resolve_workers(workers: int | None) -> int:
 
 @functools.cache
 def physical_memory() -> float:
+    """The machine's, or less in a container."""
     if "SC_PHYS_PAGES" not in getattr(os, "sysconf_names", ()):
         return math.inf
-    return os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")
+    limits = [
+        _read_system_file(f"{_CGROUPS}/memory/memory.limit_in_bytes"),
+        *_of_cgroups("memory.max"),
+    ]
+    stated = [int(limit) for limit in limits if limit.strip().isdigit()]
+    return min([os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE"), *stated])
 
 
 def require_memory(size: float) -> None:

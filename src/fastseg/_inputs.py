@@ -126,7 +126,7 @@ def as_spacing(spacing: SpacingLike, ndim: int) -> tuple[float, ...]:
     given: Any = spacing if np.ndim(spacing) else (spacing,) * ndim
     if len(given) != ndim:
         raise ValueError(f"spacing must have {ndim} values, one a spatial axis, not {spacing!r}")
-    steps = tuple(number("spacing", step, positive=True) for step in given)
+    steps = tuple(number("spacing", step, positive=True, maximum=1e100) for step in given)
     if max(steps) > _MAX_ANISOTROPY * min(steps):
         raise ValueError(f"spacing may vary by a factor of {_MAX_ANISOTROPY:g}, not as {steps}")
     return steps

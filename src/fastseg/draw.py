@@ -10,7 +10,16 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from fastseg._arguments import integer, number
-from fastseg._arrays import Array, Mask, as_array, as_binary, as_corners, both, sample_indices
+from fastseg._arrays import (
+    Array,
+    Mask,
+    as_array,
+    as_binary,
+    as_corners,
+    both,
+    sample_indices,
+    viewed,
+)
 from fastseg._inputs import ChannelAxis, CheckedImage, ImageLike, as_image, as_labels
 from fastseg.labels.boundaries import find_boundaries
 from fastseg.labels.region_graph import number_regions
@@ -33,8 +42,8 @@ def _picture(image: CheckedImage) -> Picture:
         sample = sample[np.isfinite(sample)]
         low, high = np.percentile(sample, (_CLIPPED, 100 - _CLIPPED)) if sample.size else (0, 0)
         if low == high:  # Nearly all is ground.
-            valid = np.isfinite(values) & (True if mask is None else mask[..., None])
-            low, high = (float(end(values, where=valid, initial=low)) for end in (np.min, np.max))
+            shown = values[np.isfinite(values) & (True if mask is None else mask[..., None])]
+            low, high = (float(shown.min()), float(shown.max())) if shown.size else (0, 0)
         with np.errstate(over="ignore", invalid="ignore"):
             values = np.nan_to_num((values - low) * (255 / (high - low or 1)), copy=False)
         values = np.rint(values.clip(0, 255, out=values), out=values)
@@ -98,7 +107,7 @@ def pixels(
     ``width`` is in pixels: by default 1, and one more for each 1000 of the image's shorter side.
     """
     checked = as_image(image, channel_axis, None, None)
-    marked = as_labels("where", as_array("where", where) != 0, checked.shape, missing=0)
+    marked = as_labels("where", np.sign(as_array("where", where) * 1.0), checked.shape, missing=0)
     return _paint(_picture(checked), np.nonzero(marked), color, width)
 
 
@@ -143,6 +152,8 @@ def overlay(
     from 0.
     """
     alpha = number("alpha", alpha, maximum=1)
+    if background is not None:
+        integer("background", background, minimum=0, maximum=2**31 - 1)
     picture, given = _with_labels(image, labels, channel_axis)
     present, rows = number_regions(given, None if background is None else given != background)
     tints = np.vstack([alpha * _label_colors(present), (0, 0, 0)]).astype(np.uint8)
@@ -214,7 +225,7 @@ def boxes(
     picture = to_rgb(image, channel_axis=channel_axis)
     shape = picture.shape[:-1]
     frames: Mask = np.zeros(shape, bool)
-    corners = as_corners("boxes", boxes) if np.size(boxes) else np.empty((0, 2, len(shape)))
+    corners = as_corners("boxes", boxes) if np.size(viewed(boxes)) else np.empty((0, 2, len(shape)))
     if corners.shape[2] != len(shape):
         raise ValueError(f"boxes must have {2 * len(shape)} columns for this image")
     for first, last in np.rint(corners.clip(0, shape)).astype(np.int64):

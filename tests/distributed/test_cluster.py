@@ -17,7 +17,7 @@ import fastseg as fs
 from fastseg.benchmark import workloads
 from tests.cli.test_verbs import run, statuses
 
-pytestmark = pytest.mark.filterwarnings("ignore::ResourceWarning")
+pytestmark = pytest.mark.filterwarnings("ignore::ResourceWarning"), pytest.mark.process
 
 
 @pytest.fixture(scope="module")

@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from fastseg._arguments import Progress, choice, integer, listener, number
+from fastseg._arguments import Progress, as_generator, choice, integer, listener, number
 from fastseg._arrays import Array, Shape
 from fastseg._config import require_memory, resolve_workers
 from fastseg._inputs import ChannelAxis, ImageLike, SpacingLike, as_image
@@ -104,7 +104,7 @@ class GaussianMixture:
 
     def sample(self, n: int, *, rng: Any = 0) -> Doubles:
         """Draw an (n, channels) table of points from the mixture."""
-        n, generator = integer("n", n, minimum=0), np.random.default_rng(rng)
+        n, generator = integer("n", n, minimum=0), as_generator(rng)
         require_memory(16 * n * self.means.shape[1])
         chosen = generator.choice(len(self.weights), n, p=self.weights)
         points = generator.standard_normal((n, self.means.shape[1]))
@@ -230,7 +230,7 @@ def gaussian_mixture(
     counts, kind = _as_counts(k), covariance
     choice("covariance", covariance, ("full", "diag", "spherical"))
     max_iter, tol = integer("max_iter", max_iter, minimum=0), number("tol", tol)
-    progress, generator = listener(progress), np.random.default_rng(rng)
+    progress, generator = listener(progress), as_generator(rng)
     checked = as_image(image, channel_axis, spacing, mask, tables=True)
     channels, given = checked.channels, None
     if init is not None:

@@ -12,6 +12,7 @@ import numpy as np
 
 from fastseg import _core
 from fastseg._arguments import Progress
+from fastseg._threads import cached_property
 from fastseg.clustering.points import Doubles, Points
 
 Covariance: TypeAlias = Literal["full", "diag", "spherical"]
@@ -40,7 +41,7 @@ class Components:
         round_ones = cls(np.ones(k), centers, np.tile(np.eye(channels), (k, 1, 1)), kind)
         return round_ones.step(points, floor, by_distance=True)[0]
 
-    @functools.cached_property
+    @cached_property
     def _factors(self) -> Doubles:
         return np.asarray(np.linalg.cholesky(self.covariances), np.float64)
 

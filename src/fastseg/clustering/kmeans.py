@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from fastseg import _core
-from fastseg._arguments import Progress, choice, integer, listener, number
+from fastseg._arguments import Progress, as_generator, choice, integer, listener, number
 from fastseg._config import resolve_workers
 from fastseg._inputs import INT32_MAX, ChannelAxis, ImageLike, SpacingLike, as_image
 from fastseg.clustering.points import (
@@ -30,6 +30,7 @@ from fastseg.clustering.points import (
 Start: TypeAlias = Literal["k-means++", "random"]
 
 _N_INIT, _MAX_ITER, _TOLERANCE = 3, 300, 1e-4
+_MAX_STARTS = 100_000
 _SAMPLE_SIZE, _SAMPLE_PER_CLUSTER = 4096, 64
 # The fewer the clusters, the more a bad draw costs, so a start is then the best of up to four.
 _FEW_CLUSTERS = 16
@@ -188,7 +189,7 @@ def kmeans(
     (array([[0, 0, 1, 1]], dtype=int32), array([11., 52.]), 10.0)
     """
     k = integer("k", k, minimum=1, maximum=MAX_CLUSTERS)
-    n_init = integer("n_init", n_init, minimum=1)
+    n_init = integer("n_init", n_init, minimum=1, maximum=_MAX_STARTS)
     max_iter = integer("max_iter", max_iter, minimum=0, maximum=INT32_MAX)
     tol, progress = number("tol", tol), listener(progress)
     checked = as_image(image, channel_axis, spacing, mask, tables=True)
@@ -208,7 +209,7 @@ def kmeans(
         best = run(units.inward(given))
     else:
         method: Any = choice("init", init, ("k-means++", "random"))
-        starts = settled_starts(points, k, np.random.default_rng(rng), method, n_init)
+        starts = settled_starts(points, k, as_generator(rng), method, n_init)
         first = next(starts)
         best, least = run(first.centers), first.inertia
         for start in starts:

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from fastseg import _core
-from fastseg._arguments import Progress, choice, integer, listener, number
+from fastseg._arguments import Progress, as_generator, choice, integer, listener, number
 from fastseg._arrays import Array
 from fastseg._config import resolve_workers
 from fastseg._inputs import INT32_MAX, ChannelAxis, ImageLike, SpacingLike, as_image
@@ -211,7 +211,7 @@ def mean_shift(
     gaussian = choice("kernel", kernel, ("flat", "gaussian")) == "gaussian"
     from_all = choice("starts", starts, ("tessellation", "all")) == "all"
     max_iter = integer("max_iter", max_iter, minimum=1, maximum=INT32_MAX)
-    tol, progress, generator = number("tol", tol), listener(progress), np.random.default_rng(rng)
+    tol, progress, generator = number("tol", tol), listener(progress), as_generator(rng)
     checked = as_image(image, channel_axis, spacing, mask, tables=True)
     points, units, _, _ = Dataset.of(checked, sample_weight, resolve_workers(workers))
     sample = points.sample(_SAMPLE_SIZE, generator)

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from fastseg._arguments import choice, number
-from fastseg._arrays import Shape, both
+from fastseg._arrays import Shape, both, viewed
 from fastseg._config import require_memory, resolve_workers
 from fastseg._image import Image
 from fastseg._inputs import ChannelAxis, CheckedImage, ImageLike, SpacingLike, as_image
@@ -33,12 +33,12 @@ _TEXTURE_WINDOWS = 32  # The default scale is the image's side over this.
 def as_extra(
     extra: ImageLike, image: CheckedImage, check: Callable[..., CheckedImage] = as_image
 ) -> CheckedImage:
-    axis: ChannelAxis = -1 if np.ndim(extra) > len(image.shape) else None
+    axis: ChannelAxis = -1 if np.ndim(viewed(extra)) > len(image.shape) else None
     checked = check(extra, "auto" if isinstance(extra, Image) else axis, None, None, "extra")
     if checked.shape != image.shape:
         raise ValueError(
             f"extra must have the image's shape, {image.shape}, with any channels last; "
-            f"not {np.shape(extra)}"
+            f"not {np.shape(viewed(extra))}"
         )
     return checked
 
@@ -88,6 +88,7 @@ class Recipe(NamedTuple):
             texture_scale = max(2.0, math.sqrt(math.prod(sorted(sides)[-2:])) / _TEXTURE_WINDOWS)
         texture_scale = number("texture_scale", texture_scale, positive=True, maximum=1e9)
         weights, further = [], []
+        _extra_weights(extra_weight, np.size(extra_weight))
         if extra is not None:
             image = image._replace(mask=both(image.mask, extra.mask))
             weights = _extra_weights(extra_weight, extra.channels)

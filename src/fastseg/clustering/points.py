@@ -22,7 +22,8 @@ from fastseg._inputs import (
     as_table,
     require_int32_pixels,
 )
-from fastseg.filters.row_loader import LoadedImage, finite_range, load_values
+from fastseg._threads import cached_property
+from fastseg.filters.row_loader import LoadedImage, finite_range, load_values, unscaled
 
 Floats: TypeAlias = NDArray[np.float32]
 Doubles: TypeAlias = NDArray[np.float64]
@@ -45,7 +46,7 @@ class Units(NamedTuple):
         return np.ascontiguousarray((values - self.offset) * self.scale, np.float64)
 
     def outward(self, values: Array) -> Doubles:
-        return np.asarray(values, np.float64) / self.scale + self.offset
+        return unscaled(values, self.scale, self.offset)
 
 
 def load_centered(
@@ -175,7 +176,7 @@ class Points:
     def size(self) -> int:
         return self.blocks.size
 
-    @functools.cached_property
+    @cached_property
     def moments(self) -> Moments:
         weight, *rest = self.blocks.moments(self.workers)
         return Moments(weight, *np.reshape(rest, (2, -1)))
@@ -254,7 +255,6 @@ def collect_points(
     image: CheckedImage, loaded: LoadedImage, sample_weight: ArrayLike | None, workers: int
 ) -> tuple[Points, float]:
     """With what the weights were divided by. An image in chunks has its own way."""
-    require_int32_pixels(image.shape)
     weights, unit = None, 1.0
     if sample_weight is not None:
         scaled, unit = scaled_weights(as_array("sample_weight", sample_weight), image)
@@ -280,6 +280,8 @@ class Dataset(NamedTuple):
         workers: int,
         beside: Doubles | None = None,
     ) -> Dataset:
+        if isinstance(image.pixels, np.ndarray):
+            require_int32_pixels(image.shape)
         image, loaded, units = load_centered(image, workers, beside)
         points, unit = collect_points(image, loaded, sample_weight, workers)
         if points.size == 0:

@@ -9,7 +9,7 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from fastseg._arrays import Mask, Shape
+from fastseg._arrays import Mask, Shape, as_array
 from fastseg.cuts.contrast import HARD, STEPS_PER_NAT, Contrast, typical_contrast
 from fastseg.cuts.mixture_model import MixtureModel
 from fastseg.filters.row_loader import LoadedImage
@@ -31,7 +31,7 @@ def as_box(box: ArrayLike, shape: Shape) -> Box:
         if len(shape) == 2
         else "(front, top, left, back, bottom, right)"
     )
-    corners = np.asarray(box)
+    corners = as_array("box", box)
     if (
         corners.shape != (2 * len(shape),)
         or corners.dtype.kind not in "iuf"

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from fastseg._arrays import Array, ValueRange, as_array, core_array, first_position, packed
+from fastseg._arrays import Array, ValueRange, as_array, core_array, first_position, packed, viewed
 from fastseg._inputs import INT32_MAX
 from fastseg.cuts.capacities import as_capacities
 
@@ -27,7 +27,7 @@ def split_sparse_matrix(name: str, matrix: Any, nodes: int) -> tuple[Array, Arra
 
 
 def as_edges(edges: ArrayLike, nodes: int, workers: int) -> NDArray[np.int32]:
-    if np.size(edges) == 0:
+    if np.size(viewed(edges)) == 0:
         return np.empty((0, 2), np.int32)
     array = as_array("edges", edges)
     if array.dtype.kind not in "iu" or array.ndim != 2 or array.shape[1] != 2:
@@ -46,6 +46,6 @@ def as_edges(edges: ArrayLike, nodes: int, workers: int) -> NDArray[np.int32]:
 
 
 def per_edge(name: str, values: Any, count: int) -> Array:
-    if count == 0 and np.size(values) == 0:
+    if count == 0 and np.size(viewed(values)) == 0:
         return np.empty(0, np.int32)
     return as_capacities(name, values, (count,))

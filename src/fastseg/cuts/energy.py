@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import functools
 import math
 from dataclasses import dataclass
 from typing import Any, TypeAlias
@@ -25,6 +24,7 @@ from fastseg._arrays import (
 )
 from fastseg._inputs import as_labels, require_int32_pixels
 from fastseg._offsets import Offset, opposite, tails
+from fastseg._threads import cached_property
 from fastseg.cuts.capacities import Bounds, check_capacities
 from fastseg.cuts.edges import as_edges, is_sparse_matrix, per_edge, split_sparse_matrix
 from fastseg.cuts.offsets import as_edge_list, as_offset_arrays, smallest_neighborhood, valid_arcs
@@ -32,6 +32,7 @@ from fastseg.cuts.offsets import as_edge_list, as_offset_arrays, smallest_neighb
 Labels: TypeAlias = NDArray[np.int32]
 
 _MAX_LABELS = 4096
+_MAX_COST = 1e290  # So that sums fit a float64.
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,7 +61,7 @@ class Energy:
         arrays_are = self.unary_bounds.is_float or self.weight_bounds.is_float
         return arrays_are or self.pairwise.dtype.kind == "f"
 
-    @functools.cached_property
+    @cached_property
     def edge_list(self) -> tuple[NDArray[np.int32], Array]:
         if isinstance(self.links, dict):
             return as_edge_list(self.links, self.shape, self.mask)
@@ -190,5 +191,7 @@ def as_energy(
             links = as_edge_list(links, shape, valid)
     if bounds.has_infinity:
         raise ValueError("weights must be finite; use a large one to tie two sites together")
-    table = _as_pairwise(pairwise, count)
-    return Energy(costs, table, links, valid, _check_unary(costs, valid, workers), bounds, workers)
+    table, of_unary = _as_pairwise(pairwise, count), _check_unary(costs, valid, workers)
+    if max(of_unary.largest, float(np.abs(table * 1.0).max()) * max(bounds.largest, 1)) > _MAX_COST:
+        raise ValueError(f"unary, and pairwise times weights, must be within {_MAX_COST:g}")
+    return Energy(costs, table, links, valid, of_unary, bounds, workers)

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import abc
 import math
-import threading
 from dataclasses import dataclass
 from typing import Any, TypeAlias
 
@@ -12,7 +11,8 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from fastseg import _core
-from fastseg._arrays import Array, Mask, Shape, core_array
+from fastseg._arrays import Array, Mask, Shape, core_array, viewed
+from fastseg._threads import Lock
 from fastseg.cuts.capacities import (
     Bounds,
     Rounding,
@@ -114,7 +114,7 @@ class FlowNetwork:
         self._ceiling = self._safe_ceiling()
         self._rounding = self._choose_rounding()
         self._network: _core.Network | None = None
-        self._lock = threading.Lock()
+        self._lock = Lock()
 
     def solve(self) -> Flow:
         """Return the maximum flow, starting from the last one if there is one."""
@@ -137,7 +137,7 @@ class FlowNetwork:
             return
 
         def selected_values(name: str, values: ArrayLike) -> Array:
-            if np.shape(values) == shape != nodes.shape:
+            if np.shape(viewed(values)) == shape != nodes.shape:
                 return as_capacities(name, values, shape).take(nodes.ravel())
             return as_capacities(name, values, nodes.shape).ravel()
 

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from fastseg._arguments import Progress, integer, listener, number
+from fastseg._arguments import Progress, as_generator, integer, listener, number
 from fastseg._arrays import Array, Mask
 from fastseg._config import require_memory, resolve_workers
 from fastseg._inputs import (
@@ -242,7 +242,7 @@ def grabcut(
     for view in (full, middle, coarse):
         view.tie(points, np.where(on_object, 1, -1))
 
-    generator, sample = np.random.default_rng(rng), coarse.sample()
+    generator, sample = as_generator(rng), coarse.sample()
     model = MixtureModel(coarse.loaded, sample, _examples(coarse), _COMPONENTS, generator, workers)
     cutter = _Cutter(model, smoothness)
     share = cutter.learn(coarse, max_iter, progress)

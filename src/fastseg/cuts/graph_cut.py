@@ -4,14 +4,13 @@ from __future__ import annotations
 
 import functools
 import math
-import threading
 from collections.abc import Callable, Collection, Iterator, Mapping
 from typing import Any, Literal, NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from fastseg._arguments import choice, integer, number
+from fastseg._arguments import as_generator, choice, integer, number
 from fastseg._arrays import both
 from fastseg._config import require_memory, resolve_workers
 from fastseg._inputs import (
@@ -22,6 +21,7 @@ from fastseg._inputs import (
     as_labels,
     require_int32_pixels,
 )
+from fastseg._threads import Lock
 from fastseg.cuts.contrast import BYTES_PER_PIXEL, STEPS_PER_NAT, Contrast, typical_contrast
 from fastseg.cuts.distance_prior import DEFAULT_PRIOR, distance_prior
 from fastseg.cuts.labelers import PixelLabeler, SuperpixelLabeler
@@ -56,7 +56,7 @@ class Regional(NamedTuple):
             choice("model", model, ("histogram", "mixture"))
         prior = number("prior", prior, maximum=1000)
         refits = integer("refits", refits, minimum=0, maximum=100)
-        return cls(model, prior, refits, int(np.random.default_rng(rng).integers(2**63)))
+        return cls(model, prior, refits, int(as_generator(rng).integers(2**63)))
 
     def pricings(
         self,
@@ -146,7 +146,7 @@ class InteractiveCut:
         typical = typical_contrast(self._sample)
         self._contrast = Contrast.of(self._loaded, typical, smoothness, neighbors, workers)
         self._fitted: tuple[NDArray[np.int32], PixelLabeler | SuperpixelLabeler] | None = None
-        self._lock = threading.Lock()
+        self._lock = Lock()
 
     def update(self, seeds: ArrayLike, refit: bool = False) -> NDArray[np.int32]:
         """Return the labels for all the seeds as they now stand.

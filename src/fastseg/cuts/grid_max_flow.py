@@ -11,7 +11,17 @@ from numpy.typing import ArrayLike, NDArray
 
 from fastseg import _core
 from fastseg._arguments import choice
-from fastseg._arrays import Array, Mask, Shape, as_mask, both, core_array, core_mask, unmasked
+from fastseg._arrays import (
+    Array,
+    Mask,
+    Shape,
+    as_mask,
+    both,
+    core_array,
+    core_mask,
+    unmasked,
+    viewed,
+)
 from fastseg._config import require_memory, resolve_workers
 from fastseg._inputs import require_int32_pixels
 from fastseg._offsets import ByOffset, Offset, neighbor_offsets
@@ -91,7 +101,7 @@ class _GridArcs(Arcs):
 
 def _grid_shape(source: ArrayLike, sink: ArrayLike, capacities: ByOffset) -> Shape:
     others = capacities.values() if hasattr(capacities, "values") else ()
-    shape = next(filter(None, map(np.shape, (source, sink, *others))), None)
+    shape = next(filter(None, (np.shape(viewed(each)) for each in (source, sink, *others))), None)
     if shape is None:
         raise ValueError("source or sink must be an array, which gives the grid its shape")
     return tuple(shape)

@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from fastseg import _core
 from fastseg._arguments import choice
-from fastseg._arrays import Array, core_array
+from fastseg._arrays import Array, core_array, viewed
 from fastseg._config import resolve_workers
 from fastseg.cuts.capacities import Bounds, Rounding, as_capacities, check_capacities
 from fastseg.cuts.edges import as_edges, is_sparse_matrix, per_edge, split_sparse_matrix
@@ -66,7 +66,7 @@ class _GraphNetwork(FlowNetwork):
     ) -> None:
         choice("method", method, ("auto", "bk"))
         workers = resolve_workers(workers)
-        shape = np.shape(source) or np.shape(sink)
+        shape = np.shape(viewed(source)) or np.shape(viewed(sink))
         if len(shape) != 1:
             raise ValueError(f"source and sink must have one value a node, not shape {shape}")
         if is_sparse_matrix(edges) != (capacities is None):

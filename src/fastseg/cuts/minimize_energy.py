@@ -8,7 +8,7 @@ from typing import Any, Literal, TypeAlias, get_args
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from fastseg._arguments import Progress, choice, integer, listener
+from fastseg._arguments import Progress, as_generator, choice, integer, listener
 from fastseg._arrays import Array, as_array
 from fastseg._config import resolve_workers
 from fastseg.cuts.binary_energy import cut_two_labels, submodular_pairs
@@ -20,6 +20,7 @@ Method: TypeAlias = Literal["auto", "cut", "expansion", "swap", "icm", "anneal",
 
 _MAX_ITER = 100
 _ANNEALING_SWEEPS = 200
+_MOST_ITERATIONS = 10**7
 _STARTING_PASSES = 10  # Of belief propagation, where it only starts the expansions.
 
 
@@ -156,7 +157,13 @@ def minimize_energy(
         raise ValueError(f"temperature is for method='anneal' or 'mean_field', not {method!r}")
     progress = listener(progress)
     default_iterations = _ANNEALING_SWEEPS if method == "anneal" else _MAX_ITER
-    limit = integer("max_iter", default_iterations if max_iter is None else max_iter, minimum=1)
+    limit = integer(
+        "max_iter",
+        default_iterations if max_iter is None else max_iter,
+        minimum=1,
+        maximum=_MOST_ITERATIONS,
+    )
+    generator = as_generator(rng)
     energy = as_energy(unary, pairwise, weights, edges, label_axis, mask, resolve_workers(workers))
     given = None if init is None else energy.checked_labels("init", init)
 
@@ -192,8 +199,6 @@ def minimize_energy(
     if method == "icm":
         return _result(energy, field.icm(labels, limit))
     heats = field.cooling_schedule(limit) if temperature is None else _as_temperatures(temperature)
-    marginals = field.gibbs(
-        labels, heats if heats.ndim else np.full(limit, heats), np.random.default_rng(rng)
-    )
+    marginals = field.gibbs(labels, heats if heats.ndim else np.full(limit, heats), generator)
     labels = field.icm(labels, _MAX_ITER, report=False) if heats.ndim else most_probable(marginals)
     return _result(energy, labels, marginals=marginals)

@@ -5,7 +5,8 @@ from __future__ import annotations
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from fastseg._arrays import Array, Mask, both, first_position
+from fastseg._arguments import integer
+from fastseg._arrays import Array, Mask, both, first_position, viewed
 from fastseg._config import resolve_workers
 from fastseg._inputs import ChannelAxis, ImageLike, SpacingLike, as_image
 from fastseg.cuts.contrast import STEPS_PER_NAT, Contrast, typical_contrast
@@ -85,14 +86,16 @@ def refine(
     array([[0, 0, 0, 0, 1, 1]], dtype=int32)
     """
     workers = resolve_workers(workers)
-    if class_axis is not None and np.ndim(probabilities) == 2:
+    if class_axis is not None:
+        integer("class_axis", class_axis, minimum=-4, maximum=3)
+    if class_axis is not None and np.ndim(viewed(probabilities)) == 2:
         raise ValueError("probabilities is a single 2-D map, which takes class_axis=None")
     classes = as_image(probabilities, class_axis, spacing, mask, "probabilities")
     if image is None:
         guide = classes._replace(pixels=np.broadcast_to(np.uint8(0), (*classes.shape, 1)))
     else:
         # An image of the probabilities' spatial shape is grey, even if that is a volume.
-        plain = channel_axis == "auto" and np.shape(image) == classes.shape
+        plain = channel_axis == "auto" and np.shape(viewed(image)) == classes.shape
         guide = as_image(image, None if plain else channel_axis, spacing, None)
         if guide.shape != classes.shape:
             raise ValueError(

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import functools
 import math
 from collections.abc import Callable, Iterable
 from typing import Any
@@ -15,6 +14,7 @@ from fastseg import _core
 from fastseg._arguments import Progress
 from fastseg._arrays import Array
 from fastseg._inputs import ChannelAxis, SpacingLike
+from fastseg._threads import cached_property
 from fastseg.clustering.points import (
     Doubles,
     Labels,
@@ -101,7 +101,7 @@ class ChunkedPoints(Points):
         values = codes.view(dtype).reshape(-1, room)[:, :channels].astype(np.float32)
         return Table(values, counts.astype(np.float32)).as_points(self.workers)
 
-    @functools.cached_property
+    @cached_property
     def moments(self) -> Moments:
         parts = [part for part in self._each(lambda points: points.moments) if part.weight]
         weights, means, variances = map(np.array, zip(*parts, strict=True))

@@ -15,6 +15,7 @@ from fastseg._config import resolve_workers
 from fastseg._image import Image
 from fastseg._inputs import ChannelAxis, CheckedImage, SpacingLike, as_image
 from fastseg._lazy import in_chunks
+from fastseg._threads import cached_property
 from fastseg.distributed.tiling import Indices, Lazy, Task, Tile, Tiling, compute, task
 from fastseg.filters.row_loader import LoadedImage
 
@@ -24,12 +25,14 @@ def threads_in_a_task(workers: int | None) -> int:
     return resolve_workers(1 if workers is None else workers)
 
 
-def as_lazy(name: str, value: Any, like: Lazy = None) -> Lazy:
-    """From a Dask, Zarr or any other array; a scalar stays one. With ``like``, of its shape."""
+def as_lazy(name: str, value: Any, like: Lazy = None, *, scalar: bool = False) -> Lazy:
+    """From a Dask, Zarr or any other array. With ``like``, it must have that shape."""
     if not isinstance(value, da.Array):
         value = value if hasattr(value, "dtype") and value.ndim else as_array(name, value)
-        if not value.ndim:
+        if not value.ndim and scalar:
             return value
+        if not value.ndim:
+            raise ValueError(f"{name} must be an array, not {value}")
         value = in_chunks(value)
     if any(map(math.isnan, value.shape)):
         raise ValueError(f"{name} has chunks of unknown size; call .compute_chunk_sizes()")
@@ -111,7 +114,7 @@ class ChunkedImage(CheckedImage):
         pixels: Lazy = self.pixels
         return pixels.chunks[:-1]
 
-    @functools.cached_property
+    @cached_property
     def _valid_counts(self) -> Indices:
         """For each row of the whole, in each chunk along it."""
         mask: Lazy = self.mask
@@ -146,7 +149,7 @@ class ChunkedImage(CheckedImage):
     def valid_at(self, indices: Indices) -> Mask | bool:
         return self.mask is None or gather(self.mask, indices, len(self.shape))
 
-    @functools.cached_property
+    @cached_property
     def _range(self) -> ValueRange:
         def scan(tile: Tile, loaded: LoadedImage) -> ValueRange:
             return loaded.image.value_range(1)

@@ -17,7 +17,7 @@ import numpy as np
 
 from fastseg import _core
 from fastseg._arguments import choice
-from fastseg._arrays import Array, Mask, both, three_axes
+from fastseg._arrays import Array, Mask, both, three_axes, viewed
 from fastseg._offsets import ByOffset, Offset, by_offset, neighbor_offsets
 from fastseg.cuts.capacities import (
     Bounds,
@@ -217,7 +217,8 @@ def grid_max_flow(
     choice("method", method, ("auto", "push_relabel", "bk"))
     everything = source, sink, *(capacities.values() if hasattr(capacities, "values") else ())
     arrays = sorted(
-        filter(np.ndim, everything), key=lambda array: not dask.is_dask_collection(array)
+        filter(np.ndim, map(viewed, everything)),
+        key=lambda array: not dask.is_dask_collection(array),
     )
     if not arrays:
         raise ValueError("source or sink must be an array, which gives the grid its shape")
@@ -226,7 +227,10 @@ def grid_max_flow(
     if not (degree := smallest_neighborhood(set(arcs), like.ndim)):
         raise ValueError("in chunks, capacities takes offsets of -1, 0 or 1 in 2-D or 3-D")
     names = "source", "sink", *(f"capacities[{offset}]" for offset in arcs)
-    given = [as_lazy(name, values, like) for name, values in zip(names, everything, strict=True)]
+    given = [
+        as_lazy(name, values, like, scalar=True)
+        for name, values in zip(names, everything, strict=True)
+    ]
     valid = functools.reduce(
         both, (unmask(each)[1] for each in given[:2]), as_lazy_mask(mask, like)
     )

@@ -139,7 +139,9 @@ class Terrain:
             raise ValueError(f"cost must have one value a pixel, not {checked.channels} channels")
         values, self.shape = checked.pixels[..., 0], checked.shape
         given = dict(by_offset("by_direction", by_direction or {}, len(self.shape)))
-        factors = [as_lazy("by_direction", factor, values) for factor in given.values()]
+        factors = [
+            as_lazy("by_direction", factor, values, scalar=True) for factor in given.values()
+        ]
         self.steps = _Steps(
             checked.spacing, neighbors, cut_corners, charge, list(given), threads_in_a_task(workers)
         )

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import functools
 import math
 from dataclasses import dataclass
 
@@ -14,6 +13,7 @@ from fastseg._arguments import number
 from fastseg._arrays import Array
 from fastseg._config import require_memory, resolve_workers
 from fastseg._inputs import ChannelAxis, ImageLike, SpacingLike, as_image
+from fastseg._threads import cached_property
 from fastseg.filters.planes import Planes
 from fastseg.filters.row_loader import LoadedImage, load_values, without_constant_alpha
 
@@ -42,7 +42,7 @@ class Gradient:
     magnitude: Array
     spacing: tuple[float, ...] | None = None
 
-    @functools.cached_property
+    @cached_property
     def orientation(self) -> Array:
         """``arctan2(d_row, d_column)`` in radians; in a volume, that within each plane."""
         angles: Array = np.arctan2(self.components[-2], self.components[-1])

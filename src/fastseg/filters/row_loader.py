@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import functools
 import math
+import sys
 from collections.abc import Callable
 from typing import Literal, NamedTuple, TypeAlias
 
@@ -119,6 +120,13 @@ def finite_range(image: CheckedImage, workers: int, name: str = "image") -> tupl
             "True where it is finite"
         )
     return (found.low, found.high) if found.low <= found.high else (0.0, 0.0)
+
+
+def unscaled(values: Array, unit: float, offset: Array | float = 0.0) -> NDArray[np.float64]:
+    """Back in the image's units. Rounding to float32 may have passed the greatest float64."""
+    with np.errstate(over="ignore"):
+        wide = np.asarray(values, np.float64) / unit + offset
+    return wide.clip(-sys.float_info.max, sys.float_info.max, out=wide)
 
 
 def load_values(image: CheckedImage, workers: int, beside: Array | None = None) -> LoadedImage:

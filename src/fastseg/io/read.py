@@ -12,9 +12,10 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from fastseg._arguments import number
+from fastseg._arguments import integer, number
 from fastseg._arrays import Array, Mask, as_array, both
 from fastseg._inputs import ChannelAxis, as_image, as_labels
+from fastseg._threads import IMPORTING
 from fastseg.io import pictures
 from fastseg.io.decoded import MAX_PIXELS, Decoded, ImageFile, SizeCheck, check_size
 from fastseg.io.formats import NIFTI, is_zarr, split_name
@@ -39,20 +40,23 @@ def _decoded(path: FilePath, max_pixels: float, *, lazily: bool = False) -> Iter
             start = file.read(8)
     try:
         if is_store:
-            from fastseg.io import zarr
+            with IMPORTING:
+                from fastseg.io import zarr
 
             stored = zarr.decode(path)
             yield stored if lazily else stored._replace(pixels=_loaded(stored.pixels, check))
         elif start.startswith(tuple(pictures.PLUGINS)):
             yield pictures.decode(path, check)
         elif start.startswith(_TIFF_STARTS):
-            from fastseg.io import tiff
+            with IMPORTING:
+                from fastseg.io import tiff
 
             yield tiff.decode(path, check)
         elif start.startswith(np.lib.format.MAGIC_PREFIX):
             yield Decoded(_loaded(np.load(path, mmap_mode="r"), check), None)
         elif split_name(path)[1] in NIFTI:
-            from fastseg.io import nifti
+            with IMPORTING:
+                from fastseg.io import nifti
 
             yield nifti.decode(path, check)
         else:
@@ -72,6 +76,10 @@ def _finite(pixels: Array, channel_axis: int | None) -> Any:
 
 
 def _channel_axis(decoded: Decoded, given: ChannelAxis) -> int | None:
+    if given is not None and given != "auto":
+        integer(
+            "channel_axis", given, minimum=-decoded.pixels.ndim, maximum=decoded.pixels.ndim - 1
+        )
     if decoded.has_channels is not None:
         return -1 if decoded.has_channels or decoded.palette is not None else None
     if given != "auto":
@@ -161,7 +169,8 @@ def read_labels(path: FilePath, *, max_pixels: float = MAX_PIXELS) -> NDArray[np
     Transparent pixels are 0, and no-data is -1. The colours of an RGB file are numbered as by
     :func:`read_seeds`, which also raises alike.
     """
-    from fastseg.io import strokes
+    with IMPORTING:
+        from fastseg.io import strokes
 
     with _decoded(path, max_pixels) as decoded:
         if (values := strokes.single_channel(decoded)) is not None:
@@ -184,7 +193,8 @@ def read_seeds(path: FilePath, *, max_pixels: float = MAX_PIXELS) -> NDArray[np.
     ValueError
         If it is not a whole image, or has no plain ground, as when strokes lie on a photograph.
     """
-    from fastseg.io import strokes
+    with IMPORTING:
+        from fastseg.io import strokes
 
     with _decoded(path, max_pixels) as decoded:
         values = strokes.single_channel(decoded)

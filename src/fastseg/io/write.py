@@ -13,9 +13,10 @@ from typing import Any, BinaryIO
 import numpy as np
 from numpy.typing import ArrayLike
 
-from fastseg._arrays import as_array
+from fastseg._arrays import as_array, viewed
 from fastseg._image import Image
 from fastseg._inputs import ChannelAxis, ImageLike, as_image, as_labels
+from fastseg._threads import IMPORTING
 from fastseg.io import formats, pictures
 from fastseg.io.decoded import ImageFile, Placement
 from fastseg.io.read import FilePath
@@ -33,7 +34,8 @@ def _draft(path: FilePath) -> Path:
 def _write_zarr(
     path: FilePath, pixels: Any, source: Any, has_channels: bool, overwrite: bool
 ) -> None:
-    from fastseg.io import zarr
+    with IMPORTING:
+        from fastseg.io import zarr
 
     if not overwrite:
         require_free(path)
@@ -99,7 +101,7 @@ def write_image(
         )
         frame = as_image(layout, "auto", None, None, "like")
     if frame and channel_axis == "auto" and not isinstance(image, Image):
-        channel_axis = None if np.ndim(image) == len(frame.shape) else -1
+        channel_axis = None if np.ndim(viewed(image)) == len(frame.shape) else -1
     checked = as_image(image, channel_axis, None, None)
     if frame and frame.shape != checked.shape:
         raise ValueError(f"like has the spatial shape {frame.shape}, not {checked.shape}")
@@ -121,11 +123,13 @@ def write_image(
         if suffix in formats.PICTURES:
             pictures.encode(file, suffix, stored.pixels, has_channels)
         elif suffix in formats.TIFF:
-            from fastseg.io import tiff
+            with IMPORTING:
+                from fastseg.io import tiff
 
             tiff.encode(file, stored, as_ome=Path(path).stem.lower().endswith(".ome"))
         elif suffix in formats.NIFTI:
-            from fastseg.io import nifti
+            with IMPORTING:
+                from fastseg.io import nifti
 
             nifti.encode(file, suffix, stored)
         else:

@@ -12,7 +12,7 @@ from fastseg import _core
 from fastseg._arrays import Mask, three_axes
 from fastseg._config import resolve_workers
 from fastseg._inputs import ChannelAxis, ImageLike, SpacingLike, as_image, as_labels
-from fastseg.filters.row_loader import load_values
+from fastseg.filters.row_loader import load_values, unscaled
 
 LABEL_PAIR = np.dtype([("labels", np.int32, 2), ("amount", np.float64)])
 
@@ -131,8 +131,8 @@ def region_graph(
         size=size,
         centroid=centroid[:, -ndim:],
         box=box.reshape(count, 2, 3)[..., -ndim:].reshape(count, 2 * ndim),
-        mean=mean / loaded.unit + loaded.offset,
-        deviation=deviation / loaded.unit,
+        mean=unscaled(mean, loaded.unit, loaded.offset),
+        deviation=unscaled(deviation, loaded.unit),
         edges=edges,
         boundary_length=boundary_length,
     )

@@ -13,7 +13,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from fastseg import _core
 from fastseg._arguments import Progress, integer, listener, number
-from fastseg._arrays import as_array, as_binary, first_position, unmasked
+from fastseg._arrays import as_array, as_binary, first_position, unmasked, viewed
 from fastseg._config import resolve_workers
 from fastseg._inputs import require_int32_pixels
 from fastseg.metrics.contingency import Truths, one_or_several
@@ -174,6 +174,9 @@ def boundary_benchmark(
     """
     levels, tolerance = _as_thresholds(thresholds), number("tolerance", tolerance, maximum=0.1)
     workers, progress, counts = resolve_workers(workers), listener(progress), []
+    strengths, truths = viewed(strengths), viewed(truths)
+    if not (np.iterable(strengths) and np.iterable(truths)):
+        raise TypeError("strengths and truths must be lists, with an entry for each image")
     for index, (strength, people) in enumerate(itertools.zip_longest(strengths, truths)):
         if strength is None or people is None:
             raise ValueError(f"strengths and truths must be equally many, but one ends at {index}")

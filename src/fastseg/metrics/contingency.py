@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from fastseg import _core
-from fastseg._arrays import Array, as_array, as_mask
+from fastseg._arrays import Array, as_array, as_mask, viewed
 from fastseg._config import resolve_workers
 from fastseg._inputs import as_labels
 from fastseg.labels.region_graph import LABEL_PAIR, number_regions
@@ -37,7 +37,7 @@ def one_or_several(truths: Truths, ndim: int) -> list[ArrayLike]:
     """A list of maps with ``ndim`` axes, from one such map or a sequence of them."""
     given: Any = truths
     is_list = isinstance(given, Sequence) and len(given) > 0
-    depth = np.ndim(given[0]) + 1 if is_list else np.ndim(given)
+    depth = np.ndim(given[0]) + 1 if is_list else np.ndim(viewed(given))
     return list(given) if depth > ndim and len(given) else [given]
 
 

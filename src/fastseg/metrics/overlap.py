@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from fastseg._arguments import number
-from fastseg._arrays import as_array, as_binary, as_corners, as_mask, both, unmasked
+from fastseg._arrays import as_array, as_binary, as_corners, as_mask, both, unmasked, viewed
 
 
 def _areas(found: ArrayLike, truth: ArrayLike, mask: ArrayLike | None) -> tuple[int, int]:
@@ -71,7 +71,7 @@ def box_recall(boxes: ArrayLike, truths: ArrayLike, threshold: float = 0.7) -> f
         number("threshold", threshold, positive=True, maximum=1),
         as_corners("truths", truths),
     )
-    if np.size(boxes) == 0:
+    if np.size(viewed(boxes)) == 0:
         return 0.0
     given = as_corners("boxes", boxes)
     if given.shape[2] != wanted.shape[2]:

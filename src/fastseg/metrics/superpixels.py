@@ -107,6 +107,6 @@ def boundary_recall(
         raise ValueError("labels has no valid pixel")
     lengths = as_spacing(spacing, regions.ndim)
     steps = tuple(length / min(lengths) for length in lengths)
-    near = distance_to_outside(~find_boundaries(regions), steps, workers) <= tolerance
+    near = distance_to_outside(~find_boundaries(regions), steps, workers) <= min(tolerance, 1e30)
     hits = [near[find_boundaries(np.where(regions < 0, -1, truth))] for truth in people]
     return float(np.mean([hit.mean() if hit.size else 1 for hit in hits]))

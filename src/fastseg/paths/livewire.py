@@ -4,15 +4,15 @@ from __future__ import annotations
 
 import itertools
 import math
-import threading
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from fastseg._arguments import number
-from fastseg._arrays import Array, Mask, Shape, as_array
+from fastseg._arrays import Array, Mask, Shape, as_array, viewed
 from fastseg._config import resolve_workers
 from fastseg._inputs import ChannelAxis, ImageLike, SpacingLike, as_image
+from fastseg._threads import Lock
 from fastseg.filters.row_loader import Color
 from fastseg.paths.edge_cost import edge_cost
 from fastseg.paths.path import Path
@@ -88,11 +88,11 @@ class Livewire:
                 checked.as_public(), sigma, color=color, value_range=value_range, workers=workers
             )
             array = CostArray.of(own, checked.spacing, None, workers)
-        elif np.shape(cost) == checked.shape:
+        elif np.shape(viewed(cost)) == checked.shape:
             array = CostArray.of(cost, checked.spacing, checked.mask, workers)
         else:
             raise ValueError(
-                f"cost must have the image's shape, {checked.shape}, not {np.shape(cost)}"
+                f"cost must have the image's shape, {checked.shape}, not {np.shape(viewed(cost))}"
             )
         costs = CostMap.of(array, None, cut_corners=False, keep=cost is not None)
         self._array, self._steps, self._strategy = (
@@ -100,7 +100,7 @@ class Livewire:
             checked.steps,
             as_strategy(costs, "fstar"),
         )
-        self._router, self._lock = Router(costs, workers), threading.Lock()
+        self._router, self._lock = Router(costs, workers), Lock()
         self._router.prepare()
         self._anchors: list[_Point] = []
         self._wires: dict[tuple[_Point, _Point], Path] = {}  # Those between anchors, once found.

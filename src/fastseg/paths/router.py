@@ -4,13 +4,14 @@ from __future__ import annotations
 
 import itertools
 import math
-import threading
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from fastseg import _core
+from fastseg._arrays import viewed
 from fastseg._config import physical_memory
+from fastseg._threads import Lock
 from fastseg.paths.path import NoPathError, Path, points_of
 from fastseg.paths.step_model import CostMap
 from fastseg.paths.strategy import Strategy
@@ -22,7 +23,7 @@ class Router:
     """Keeps the arrays of one search for the next."""
 
     def __init__(self, costs: CostMap, workers: int) -> None:
-        self.costs, self._workers, self._lock = costs, workers, threading.Lock()
+        self.costs, self._workers, self._lock = costs, workers, Lock()
         self._core = _core.Router(costs.core, np.zeros(costs.array.values.size, np.uint8))
 
     def prepare(self) -> None:
@@ -36,7 +37,7 @@ class Router:
         array = self.costs.array
         starts, goals = array.indices_of("start", start), array.indices_of("goal", goal)
         waypoints = np.empty(0, np.int64)
-        if via is not None and np.size(via):
+        if via is not None and np.size(viewed(via)):
             if np.asarray(via).dtype == bool:
                 raise ValueError("via must be points in the order of passing them, not a mask")
             if strategy.estimates is not None:

@@ -147,7 +147,7 @@ def pixel_graph(
     offsets, lengths = _offsets_within(radius, image)
     sigma = options.scale("sigma_distance", min(radius, lengths.max(initial=1)))
     # Along a coarse axis, the next pixel counts as if it lay at the radius.
-    gains = np.exp(-np.square(np.minimum(lengths, max(radius, 1)) / sigma).clip(max=500))
+    gains = np.exp(-np.square(np.minimum(lengths, max(radius, 1)) / max(sigma, 1e-9)).clip(max=500))
     cues, mask = _find_cues(image, options, workers)
     if mask is None:
         nodes, count = np.arange(size, dtype=np.int32).reshape(image.shape), size

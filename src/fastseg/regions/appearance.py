@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from fastseg._arrays import Mask, Shape, sample_indices
+from fastseg._arrays import Mask, Shape, sample_indices, viewed
 from fastseg._inputs import CheckedImage, as_map
 from fastseg.filters.gradient import gradient_magnitude
 from fastseg.filters.normalized import SPAN, intensity_of, load_normalized
@@ -33,10 +33,10 @@ def as_strengths(
     name: str, values: ArrayLike, image: CheckedImage, workers: int
 ) -> tuple[Planes, CheckedImage]:
     """A copy of a map of boundaries, with 0 where it is not valid; and the image with that mask."""
-    if np.shape(values) != image.shape:
+    if np.shape(viewed(values)) != image.shape:
         raise ValueError(
             f"{name} must have the image's shape without channels, {image.shape}, "
-            f"not {np.shape(values)}"
+            f"not {np.shape(viewed(values))}"
         )
     given = as_map(name, values, None, image.mask)
     low, high = finite_range(given, workers, name)

@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from fastseg import _core
 from fastseg._arguments import integer, number
-from fastseg._arrays import Array, as_corners
+from fastseg._arrays import Array, as_corners, viewed
 from fastseg._config import resolve_workers
 from fastseg._inputs import INT32_MAX, ChannelAxis, CheckedImage, ImageLike, SpacingLike, as_image
 from fastseg.filters.row_loader import Color
@@ -164,7 +164,7 @@ def objectness(
     1
     """
     workers = resolve_workers(workers)
-    if np.size(boxes) == 0:
+    if np.size(viewed(boxes)) == 0:
         return np.empty(0)
     corners = as_corners("boxes", boxes)
     if not isinstance(tree := image, Hierarchy):

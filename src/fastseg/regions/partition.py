@@ -10,6 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from fastseg import _core
+from fastseg._threads import IMPORTING
 from fastseg.regions.spectral import embed
 from fastseg.regions.weighted_graph import (
     Doubles,
@@ -34,7 +35,8 @@ def _improved(graph: WeightedGraph, count: int, parts: Numbers) -> Partition:
 
 def _by_pivots(vectors: Doubles) -> Numbers:
     """Damle, Minden and Ying 2019: turn the axes toward nodes that lie far apart."""
-    import scipy.linalg
+    with IMPORTING:
+        import scipy.linalg
 
     count = vectors.shape[1]
     pivots = scipy.linalg.qr(vectors.T, mode="r", pivoting=True)[1][:count]

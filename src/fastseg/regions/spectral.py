@@ -14,6 +14,7 @@ from fastseg import _core
 from fastseg._arguments import Progress, integer, listener, number
 from fastseg._arrays import packed
 from fastseg._config import require_memory, resolve_workers
+from fastseg._threads import IMPORTING
 from fastseg.regions.weighted_graph import (
     Doubles,
     Level,
@@ -55,7 +56,8 @@ class SpectralEmbedding:
 
 def solve_dense(graph: WeightedGraph, null_space: Doubles, count: int) -> tuple[Doubles, Doubles]:
     """The lowest eigenpairs orthogonal to ``null_space``."""
-    import scipy.linalg
+    with IMPORTING:
+        import scipy.linalg
 
     weights, roots = graph.dense(), np.sqrt(graph.volumes)
     laplacian = (np.diag(weights.sum(axis=1)) - weights) / roots / roots[:, None]
@@ -106,7 +108,8 @@ def _solve_iteratively(
     progress: Progress | None,
     workers: int,
 ) -> tuple[Doubles, Doubles]:
-    import scipy.sparse.linalg
+    with IMPORTING:
+        import scipy.sparse.linalg
 
     null_space, iterations = _null_space(levels), 0
     value, vectors = _coarse_start(levels, count)
@@ -190,8 +193,9 @@ def embed_roughly(graph: WeightedGraph, count: int) -> SpectralEmbedding:
 
     A dense solver would wake the threads of BLAS, which then spin and slow the kernels that follow.
     """
-    import scipy.sparse.csgraph
-    import scipy.sparse.linalg
+    with IMPORTING:
+        import scipy.sparse.csgraph
+        import scipy.sparse.linalg
 
     parts, components = scipy.sparse.csgraph.connected_components(graph.sparse())
     shares = graph.volumes / np.bincount(components, graph.volumes)[components]

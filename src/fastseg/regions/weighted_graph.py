@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from fastseg import _core
 from fastseg._arrays import as_array, packed
 from fastseg._inputs import INT32_MAX
+from fastseg._threads import IMPORTING
 
 Numbers: TypeAlias = NDArray[np.int32]
 Doubles: TypeAlias = NDArray[np.float64]
@@ -63,7 +64,8 @@ class WeightedGraph(NamedTuple):
         return matrix
 
     def sparse(self) -> SparseArray:
-        import scipy.sparse
+        with IMPORTING:
+            import scipy.sparse
 
         arrays = self.weights, self.neighbors, self.starts
         return scipy.sparse.csr_array(arrays, (self.nodes, self.nodes))
@@ -127,7 +129,8 @@ def _require_symmetry(graph: WeightedGraph) -> None:
 
 def as_graph(affinity: Any) -> WeightedGraph:
     """Check a sparse or dense matrix of affinities. It is copied only if it must be."""
-    import scipy.sparse
+    with IMPORTING:
+        import scipy.sparse
 
     given = affinity if is_sparse(affinity) else as_array("affinity", affinity)
     if given.ndim != 2 or given.shape[0] != given.shape[1] or given.shape[0] == 0:
