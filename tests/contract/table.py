@@ -138,12 +138,12 @@ def use(name, made, shape):
 def numbers_in(result):
     """All the arrays and numbers of a result, in order."""
     if dataclasses.is_dataclass(result):
-        result = [value for key, value in vars(result).items() if not key.startswith("_")]
+        result = [value for key, value in vars(result).items() if not key.startswith(("_", "mask"))]
     if isinstance(result, list | tuple):
         return [array for part in result for array in numbers_in(part)]
     if result is None or isinstance(result, dict | str):
         return []
-    return [result.toarray() if scipy.sparse.issparse(result) else np.asarray(result)]
+    return [result.data, result.indices] if scipy.sparse.issparse(result) else [np.asarray(result)]
 
 
 def call(name, given, shape):

@@ -141,13 +141,13 @@ time.sleep(0.3)
 def test_an_address_space_limit_is_a_memory_error():
     code = """
 import resource
-shape, seen = (700, 900), set()
+shape, seen = (500, 700), set()
 for name in NAMES:
     run(name)
     given = arguments(name, picture(shape))
-    for room in (1, 4, 16):
+    for room in (0.5, 2, 8):
         used = int(open("/proc/self/statm").read().split()[0]) * os.sysconf("SC_PAGE_SIZE")
-        resource.setrlimit(resource.RLIMIT_AS, (used + room * 2**20, -1))
+        resource.setrlimit(resource.RLIMIT_AS, (used + int(room * 2**20), -1))
         try:
             call(name, given, shape)
         except MemoryError:

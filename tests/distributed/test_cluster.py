@@ -17,7 +17,7 @@ import fastseg as fs
 from fastseg.benchmark import workloads
 from tests.cli.test_verbs import run, statuses
 
-pytestmark = pytest.mark.filterwarnings("ignore::ResourceWarning"), pytest.mark.process
+pytestmark = [pytest.mark.filterwarnings("ignore::ResourceWarning"), pytest.mark.process]
 
 
 @pytest.fixture(scope="module")
@@ -132,3 +132,27 @@ def test_ome_zarr():
     assert fs.io.open_zarr("b.zarr").spacing == (4, 1, 1)
     assert_array_equal(fs.io.read_labels("b.zarr"), fs.canny(expected, low=0.01, high=0.02))
     assert "is an input" in run("edges a.ome.zarr/0 -o a.ome.zarr --overwrite", 2).stderr
+
+
+def test_a_store_is_never_read_as_zeros(image, monkeypatch, tmp_path):
+    opened = fs.io.open_zarr("a.zarr")
+    monkeypatch.chdir("..")
+    assert_array_equal(opened.pixels, image)
+    (tmp_path / "a.zarr").rename(tmp_path / "moved.zarr")
+    with pytest.raises(ValueError, match=r"a\.zarr"):
+        opened.pixels.compute()
+
+
+def test_bad_chunks_are_reported_and_groups_kept(image):
+    zarr.create_group("project.zarr").create_array("raw", data=image)
+    assert "not replaced" in run("edges a.zarr -o project.zarr --overwrite", 1).stderr
+    assert "within an input" in run("edges a.zarr -o a.zarr/c/b.zarr", 2).stderr
+    Path("a.zarr/c/1/1/0").write_text("junk")
+    assert statuses("edges a.zarr project.zarr/raw -o out", 1) == ["failed", "written"]
+
+
+def test_planes_are_joined_into_cubes_and_lazy_images_are_written():
+    zarr.create_array("a.zarr", shape=(64, 8192, 8192), chunks=(1, 1024, 1024), dtype="u1")
+    assert fs.io.open_zarr("a.zarr").pixels.chunksize == (32, 1024, 1024)
+    fs.io.write_image("b.zarr", fs.Image(da.ones((2, 5, 6), chunks=2), 0, (3, 1)))
+    assert fs.io.read_image("b.zarr").pixels.shape == (5, 6, 2)

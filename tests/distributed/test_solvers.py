@@ -71,7 +71,7 @@ def test_waypoints_limits_and_masks_of_sources():
         fs.distributed.shortest_path(lazy, *ends, max_cost=3)
     field = fs.distributed.distance_field(lazy, lazy > 0.997, max_cost=4)
     assert_array_equal(field.nearest, fs.distance_field(cost, cost > 0.997, max_cost=4).nearest)
-    with pytest.raises(ValueError, match=r"wall.*chunk from \(29, 44\)"):
+    with pytest.raises(ValueError, match=r"goal \(39, 49\) is on a wall"):
         fs.distributed.shortest_path(lazy, *ends, mask=cost != cost[-1, -1])
 
 
@@ -125,3 +125,9 @@ def test_graph_cut_of_a_volume():
         fs.distributed.graph_cut(da.from_array(volume, 12), seeds, **options),
         fs.graph_cut(volume, seeds, **options),
     )
+
+
+def test_no_path_leads_onto_a_wall():
+    field = fs.distributed.distance_field(da.from_array(np.array([[1, 1, np.inf]]), 2), (0, 0))
+    with pytest.raises(fs.NoPathError):
+        field.path_to((0, 2))

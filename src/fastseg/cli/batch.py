@@ -15,7 +15,7 @@ import fastseg as fs
 from fastseg._arrays import Array
 from fastseg._inputs import ChannelAxis
 from fastseg.cli import messages
-from fastseg.cli.cluster import on_workers
+from fastseg.cli.cluster import limit_local_threads, on_workers
 from fastseg.cli.files import Companions, Source, distinct_stems, find_sources, is_folder
 from fastseg.cli.journal import Journal, fingerprint
 from fastseg.cli.tables import TABLES, Table, write_table
@@ -51,6 +51,7 @@ class Task(NamedTuple):
     suffixes: Sequence[str] = formats.LABELS  # The first is the default, if it is a table's.
     companions: Companions | None = None
     chunks_to: Sequence[str] = ()  # The outputs for which a Zarr image need not be loaded.
+    chunk_values: int | None = None
 
 
 def in_parallel(function: Callable[[_Item], Any], items: list[_Item], jobs: int) -> Iterator[Any]:
@@ -102,12 +103,15 @@ class Batch:
     spacing: tuple[float, ...] | None
     max_pixels: int
     workers: int
+    chunk_values: int | None
     journal: Journal | None = None
 
     def run(self, inputs: Sequence[Path], jobs: int | None, client: Any, *, as_json: bool) -> None:
         targets = self._plan(inputs)
         chunked = [target for target in targets if self._is_chunked(*target)]
         whole = [target for target in targets if not self._is_chunked(*target)]
+        if chunked:
+            limit_local_threads(jobs or self.workers)
         jobs = max(1, min(jobs or self.workers, len(whole)))
         self.workers = 1 if client else max(1, self.workers // jobs)
         done = (
@@ -175,11 +179,14 @@ class Batch:
 
         inputs = [source.path for source, _ in targets]
         inputs += self.task.companions.paths if self.task.companions else []
+        stores = {identity(path) for path in inputs if path.is_dir()}
         inputs += [store for path in inputs for store in path.parents if formats.is_zarr(store)]
         taken = {identity(path) for path in inputs if path.exists()}
         for path in (path for _, paths in targets for path in paths):
             if path.exists() and identity(path) in taken:
                 raise ValueError(f"{path} is an input, and would be replaced; write elsewhere")
+            if any(folder.exists() and identity(folder) in stores for folder in path.parents):
+                raise ValueError(f"{path} lies within an input; write elsewhere")
 
     def _attempt(self, target: tuple[Source, list[Path]]) -> Report:
         return attempt(target[0], lambda: self._process(*target))
@@ -195,7 +202,11 @@ class Batch:
         for path in () if self.overwrite else wanted:
             require_free(path)
         if is_chunked := self._is_chunked(source, paths):
-            image = fs.io.open_zarr(source.path, channel_axis=self.channel_axis)
+            image = fs.io.open_zarr(
+                source.path,
+                channel_axis=self.channel_axis,
+                chunk_values=self.chunk_values or self.task.chunk_values,
+            )
         else:
             image = fs.io.read_image(
                 source.path, channel_axis=self.channel_axis, max_pixels=self.max_pixels

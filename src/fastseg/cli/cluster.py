@@ -27,3 +27,9 @@ def connected(address: str | None) -> Iterator[Any]:
 def on_workers(client: Any, function: Callable[[Any], Any], items: list[Any]) -> Iterator[Any]:
     futures = [client.submit(functools.partial(function, item), pure=False) for item in items]
     return (future.result() for future in futures)
+
+
+def limit_local_threads(count: int) -> None:
+    from fastseg._lazy import dask
+
+    dask.config.set(num_workers=count)

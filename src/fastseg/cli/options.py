@@ -81,9 +81,12 @@ _BATCH = (
     option(
         "--jobs",
         type=_THREADS,
-        help="Files at a time, by default one a thread. Fewer need less memory.",
+        help="Files or chunks at a time, by default one a thread. Fewer need less memory.",
     ),
     WORKERS,
+    option(
+        "--chunk-values", type=COUNT, help="Of a Zarr image, in each task. Fewer need less memory."
+    ),
     option("--scheduler", metavar="ADDRESS", help="A Dask cluster that sees the same files."),
 )
 

@@ -17,6 +17,7 @@ from fastseg.cli.options import AMOUNT, COUNT, PATH, Numbers, batch_command, cho
 from fastseg.cli.tables import TABLES, Table, axis_names
 from fastseg.io import formats
 
+_SOLVER_CHUNK = 1 << 22  # Cuts and paths need much memory for each value.
 _POINT = Numbers("[PLANE,]ROW,COLUMN")
 
 
@@ -84,8 +85,13 @@ def edges(sigma: float, low: float | None, high: float | None) -> Task:
 @option("--clusters", "-k", "k", type=COUNT, default=5, help="Mean shift finds that out itself.")
 @choice("--method", "kmeans", "mixture", "mean-shift")
 @option("--texture", type=AMOUNT, default=0, help="The weight of texture, beside colour's 1.")
+@option(
+    "--texture-scale", type=AMOUNT, help="In pixels. By default 1/32 of the side, or 8 in Zarr."
+)
 @option("--position", type=AMOUNT, default=0, help="The weight of position.")
-def cluster(k: int, method: str, texture: float, position: float) -> Task:
+def cluster(
+    k: int, method: str, texture: float, texture_scale: float | None, position: float
+) -> Task:
     """Group pixels by their values. Classes count from 1, and 0 is outside the mask.
 
     Example: fastseg cluster tile.tif -o classes.tif -k 6
@@ -95,7 +101,11 @@ def cluster(k: int, method: str, texture: float, position: float) -> Task:
         image: fs.Image = job.image
         if texture or position:
             image = job.api.pixel_features(
-                image, texture=texture, position=position, workers=job.workers
+                image,
+                texture=texture,
+                texture_scale=texture_scale or (None if job.api is fs else 8),
+                position=position,
+                workers=job.workers,
             )
         if method == "mean-shift":
             classes = fs.mean_shift(image, workers=job.workers).labels
@@ -195,7 +205,11 @@ def cut(
 
     suffixes = (*formats.TIFF, ".png", ".webp", ".npy", ".zarr") if cutout else formats.LABELS
     return Task(
-        run, suffixes, Companions(seeds) if seeds else None, () if box or cutout else formats.LABELS
+        run,
+        suffixes,
+        Companions(seeds) if seeds else None,
+        () if box or cutout else formats.LABELS,
+        _SOLVER_CHUNK,
     )
 
 
@@ -234,7 +248,9 @@ def path(start: Shape, goal: Shape, via: tuple[Shape, ...], follow: str, width: 
             lambda _: {"points": len(found.points), "cost": found.cost, "length": found.length},
         )
 
-    return Task(run, TABLES, chunks_to=TABLES if follow == "costs" else ())
+    return Task(
+        run, TABLES, chunks_to=TABLES if follow == "costs" else (), chunk_values=_SOLVER_CHUNK
+    )
 
 
 @batch_command

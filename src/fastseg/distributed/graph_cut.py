@@ -63,7 +63,7 @@ def _prior(
         terrain = Terrain(
             costs[..., label], neighbors, True, "mean", None, image.steps, image.mask, workers
         )
-        (search := Search(terrain, "seeds", pixels, np.inf, traced=False)).run()
+        (search := Search(terrain, ("seeds",), pixels, np.inf, traced=False)).run()
         distances.append(search.field())
     plain = Tiling(chunks_of(loaded))
     return plain.join(plain.tasks(prior, *distances), np.float32, 2).persist()
@@ -96,6 +96,8 @@ def graph_cut(
     for valid in (shown, checked.mask):
         strokes = strokes if valid is None else da.where(valid, strokes, 0)
     pixels, labels = nonzero(strokes)
+    if not (labels == np.round(labels)).all():
+        raise ValueError("seeds must be whole numbers")
     found = Seeds.at(
         pixels, as_labels("seeds", labels, labels.shape, missing=0) if len(labels) else labels
     )

@@ -23,7 +23,7 @@ from fastseg.distributed.tiling import Indices, Lazy, Seams, Task, Tile, Tiling,
 from fastseg.paths.path import NoPathError, Path, points_of
 from fastseg.paths.points import as_point, as_points
 from fastseg.paths.router import Router
-from fastseg.paths.step_model import Charge, CostArray, CostMap
+from fastseg.paths.step_model import Charge, CostArray, CostMap, on_a_wall
 from fastseg.paths.strategy import as_strategy
 
 Method = Literal["auto", "fstar", "dijkstra", "astar"]
@@ -82,15 +82,15 @@ def _visit(
     steps: _Steps,
     known: _Known,
     goals: Indices,
-    name: str,
+    names: tuple[str, ...],
     traced: bool,
     *windows: Array,
 ) -> tuple[Array, ...]:
     """As `_solve`, for the seam and then the goals, with starts in the whole."""
     costs = steps.costs(*windows)
-    for label, pixels in ((name, known.sources), ("goal", goals)):
-        if len(pixels):
-            costs.array.indices_of(label, points_of(pixels, tile.shape))
+    for name, pixels in zip(names, (known.sources, goals), strict=False):
+        if len(walls := pixels[~(costs.array.values.flat[pixels] < np.inf)]):
+            raise on_a_wall(name, points_of(walls, tile.shape)[0] + tile.origin)
     wanted = np.concatenate([tile.seam(known.depth), goals])
     distance, nearest, roots = _solve(tile, steps, known, costs, traced=traced)
     if not traced:
@@ -166,14 +166,23 @@ class Terrain:
 
 
 class Search:
-    """Unless it is ``traced``, it knows distances alone."""
+    """Unless it is ``traced``, it knows distances alone.
+
+    ``names`` are for errors: of the sources, and of the goals if those must not be walls.
+    """
 
     def __init__(
-        self, terrain: Terrain, name: str, sources: Indices, limit: float, *, traced: bool = True
+        self,
+        terrain: Terrain,
+        names: tuple[str, ...],
+        sources: Indices,
+        limit: float,
+        *,
+        traced: bool = True,
     ) -> None:
-        self.terrain, self._name, self._sources, self._limit, self._traced = (
+        self.terrain, self._names, self._sources, self._limit, self._traced = (
             terrain,
-            name,
+            names,
             sources,
             limit,
             traced,
@@ -206,7 +215,7 @@ class Search:
                 tile,
                 self._known(tile),
                 tile.to_window(goals.get(tile.number, none)),
-                self._name,
+                self._names,
                 self._traced,
             )
             for tile in tiles
@@ -333,7 +342,7 @@ def distance_field(
     """:func:`fastseg.distance_field`. The borders are settled now, by F* for every ``method``."""
     terrain = Terrain(cost, neighbors, cut_corners, charge, by_direction, spacing, mask, workers)
     search = Search(
-        terrain, "sources", terrain.indices_of("sources", sources), _limit(method, max_cost)
+        terrain, ("sources",), terrain.indices_of("sources", sources), _limit(method, max_cost)
     )
     search.run()
     return DistanceField(search.field(), search.field(_nearest, np.int32), search.rounds, search)
@@ -364,7 +373,7 @@ def shortest_path(
     waypoints = terrain.indices_of("via", via)[:, None] if via is not None and np.size(via) else ()
     first = terrain.indices_of("start", start)
     for last in (*waypoints, terrain.indices_of("goal", goal)):
-        search = Search(terrain, "start", first, limit)
+        search = Search(terrain, ("start", "goal"), first, limit)
         leg, *end = search.run(last)
         if (total := total + leg) == math.inf or total > limit:
             within = f" within max_cost={limit:g}" * (limit < math.inf)

@@ -136,11 +136,9 @@ def _run(function: Callable[..., Any], tile: Tile, fixed: tuple[Any, ...], *fetc
     try:
         return function(tile, *fixed, *windows)
     except ValueError as error:
-        if type(error) is not ValueError or not any(tile.origin):
+        if " at (" not in str(error) or not any(tile.origin):
             raise
-        raise ValueError(
-            f"{error} (in the chunk from {tile.origin}, and counted from there)"
-        ) from None
+        raise ValueError(f"{error} (that position counts from {tile.origin})") from None
 
 
 def task(function: Callable[..., Any], tile: Tile, *fixed: Any, of: Iterable[Any] = ()) -> Task:

@@ -31,7 +31,9 @@ def _loaded(stored: Array, check: SizeCheck) -> Array:
 
 
 @contextmanager
-def _decoded(path: FilePath, max_pixels: float, *, lazily: bool = False) -> Iterator[Decoded]:
+def _decoded(
+    path: FilePath, max_pixels: float, *, lazily: bool = False, chunk_values: int | None = None
+) -> Iterator[Decoded]:
     """Any fault of the content, here or in the block, becomes a ValueError that names the file."""
     check = functools.partial(check_size, number("max_pixels", max_pixels))
     start = b""
@@ -43,7 +45,7 @@ def _decoded(path: FilePath, max_pixels: float, *, lazily: bool = False) -> Iter
             with IMPORTING:
                 from fastseg.io import zarr
 
-            stored = zarr.decode(path)
+            stored = zarr.decode(path, chunk_values)
             yield stored if lazily else stored._replace(pixels=_loaded(stored.pixels, check))
         elif start.startswith(tuple(pictures.PLUGINS)):
             yield pictures.decode(path, check)
@@ -143,14 +145,19 @@ def read_image(
     )
 
 
-def open_zarr(path: FilePath, *, channel_axis: ChannelAxis = "auto") -> ImageFile:
+def open_zarr(
+    path: FilePath, *, channel_axis: ChannelAxis = "auto", chunk_values: int | None = None
+) -> ImageFile:
     """Open a Zarr array, or an OME-Zarr image's finest level, for ``fs.distributed``.
 
     As :func:`read_image`, but the pixels and any mask are Dask arrays, and there is no limit.
+    Stored chunks are joined up to ``chunk_values``, by default 2**25.
     """
+    if chunk_values is not None:
+        integer("chunk_values", chunk_values, minimum=1)
     if not is_zarr(Path(path)):
         raise ValueError(f"{os.fspath(path)!r} is not a Zarr store")
-    with _decoded(path, MAX_PIXELS, lazily=True) as decoded:
+    with _decoded(path, MAX_PIXELS, lazily=True, chunk_values=chunk_values) as decoded:
         pixels, axis = decoded.pixels, _channel_axis(decoded, channel_axis)
     mask = _finite(pixels, axis)
     return ImageFile(pixels, axis, decoded.spacing, mask, decoded.is_color, decoded.placement)

@@ -27,6 +27,13 @@ def require_free(path: FilePath) -> None:
         raise FileExistsError(errno.EEXIST, "it exists, and overwrite is off", os.fspath(path))
 
 
+def _layout(image: Any) -> Any:
+    """Without its pixels, which may be lazy."""
+    if not isinstance(image, Image):
+        return np.broadcast_to(0, np.shape(image))
+    return replace(image, pixels=_layout(image.pixels), mask=None)
+
+
 def _draft(path: FilePath) -> Path:
     return Path(path).with_name(f".{os.urandom(8).hex()}.part")
 
@@ -77,7 +84,8 @@ def write_image(
     """Write an image in the format that its name ends in. Booleans become black and white.
 
     Values are never narrowed: a format that cannot hold them is a ``ValueError``. Only JPEG is
-    lossy. The file appears whole or not at all. A mask is not stored.
+    lossy. The file appears whole or not at all. A mask is not stored. A Dask array goes to
+    Zarr chunk by chunk.
 
     Parameters
     ----------
@@ -92,17 +100,12 @@ def write_image(
         Without it, an existing file is a ``FileExistsError``.
     """
     suffix = _suffix(path, formats.IMAGES)
-    frame = None
-    if like is not None:  # Its pixels may be lazy.
-        layout = (
-            replace(like, pixels=np.broadcast_to(0, np.shape(like.pixels)), mask=None)
-            if isinstance(like, Image)
-            else like
-        )
-        frame = as_image(layout, "auto", None, None, "like")
+    frame = None if like is None else as_image(_layout(like), "auto", None, None, "like")
     if frame and channel_axis == "auto" and not isinstance(image, Image):
         channel_axis = None if np.ndim(viewed(image)) == len(frame.shape) else -1
-    checked = as_image(image, channel_axis, None, None)
+    given: Any = image.pixels if isinstance(image, Image) else image
+    is_streamed = suffix == ".zarr" and hasattr(given, "dask")
+    checked = as_image(_layout(image) if is_streamed else image, channel_axis, None, None)
     if frame and frame.shape != checked.shape:
         raise ValueError(f"like has the spatial shape {frame.shape}, not {checked.shape}")
     source, has_channels = image if like is None else like, checked.has_channel_axis
@@ -115,6 +118,8 @@ def write_image(
         placement=getattr(source, "placement", Placement()),
     )
     if suffix == ".zarr":
+        if is_streamed:
+            pixels = np.moveaxis(given, checked.channel_axis, -1) if has_channels else given
         _write_zarr(path, pixels, stored, has_channels, overwrite)
         return
     if pixels.dtype == bool and suffix not in (".png", ".npy"):
@@ -145,7 +150,7 @@ def write_labels(
     chunk, in its own dtype. The options are those of :func:`write_image`.
     """
     if (suffix := _suffix(path, formats.LABELS)) == ".zarr" and hasattr(labels, "dask"):
-        _write_zarr(path, labels, like, False, overwrite)
+        write_image(path, labels, like=like, channel_axis=None, overwrite=overwrite)
         return
     given = as_array("labels", labels)
     values = as_labels("labels", labels, given.shape, missing=0)

@@ -18,11 +18,29 @@ except ImportError as error:
 _UNITS = {"micrometer": "\N{MICRO SIGN}m", "nanometer": "nm", "millimeter": "mm", "meter": "m"}
 
 
-def _open_ome(group: Any) -> Decoded:
+class _Checked:
+    """Zarr reads a store that is not there as zeros, as on a worker without the files."""
+
+    def __init__(self, path: Path, array: Any) -> None:
+        self._path, self._array = path, array
+        self.shape, self.ndim, self.dtype = array.shape, array.ndim, array.dtype
+        self.chunks = array.shards or array.chunks
+
+    def __getitem__(self, box: Any) -> Any:
+        try:
+            self._path.stat()
+            return self._array[box]
+        except MemoryError:
+            raise
+        except Exception as error:  # Each codec has errors of its own.
+            raise ValueError(f"cannot read {str(self._path)!r}: {error}") from error
+
+
+def _open_ome(path: Path, group: Any, chunk_values: int | None) -> Decoded:
     if not (scales := group.attrs.get("ome", group.attrs).get("multiscales")):
         raise ValueError("it is a Zarr group without an OME image; name an array inside it")
     finest = scales[0]["datasets"][0]
-    pixels = in_chunks(group[finest["path"]])
+    pixels = in_chunks(_Checked(path, group[finest["path"]]), chunk_values)
     given = scales[0].get("axes") or "tczyx"[-pixels.ndim :]
     axes = [axis if isinstance(axis, dict) else {"name": axis} for axis in given]
     transforms = finest.get("coordinateTransformations", ())
@@ -46,14 +64,14 @@ def _open_ome(group: Any) -> Decoded:
     )
 
 
-def decode(path: Path) -> Decoded:
-    stored = zarr.open(path, mode="r")
+def decode(path: Path, chunk_values: int | None) -> Decoded:
+    stored = zarr.open(path := path.absolute(), mode="r")
     if isinstance(stored, zarr.Group):
-        return _open_ome(stored)
+        return _open_ome(path, stored, chunk_values)
     notes = stored.attrs.get("fastseg", {})
     spacing, placement = notes.get("spacing"), Placement(notes.get("unit"))
     return Decoded(
-        in_chunks(stored),
+        in_chunks(_Checked(path, stored), chunk_values),
         notes.get("has_channels"),
         spacing=spacing and tuple(spacing),
         placement=placement,
@@ -61,9 +79,9 @@ def decode(path: Path) -> Decoded:
 
 
 def write(path: Path, draft: Path, pixels: Lazy, notes: dict[str, Any]) -> None:
-    """Into the draft, which then replaces any Zarr store at the path."""
-    if path.exists() and not is_zarr(path):
-        raise ValueError(f"{str(path)!r} is not a Zarr store, so it is not replaced")
+    """Into the draft, which then replaces any Zarr array at the path."""
+    if path.exists() and not (is_zarr(path) and isinstance(zarr.open(path, mode="r"), zarr.Array)):
+        raise ValueError(f"{str(path)!r} is not a single Zarr array, so it is not replaced")
     pixels = pixels if hasattr(pixels, "dask") else in_chunks(pixels)
     pixels = pixels.rechunk(tuple(map(max, pixels.chunks)))  # Each task writes chunks of its own.
     old = draft.with_suffix(".old")

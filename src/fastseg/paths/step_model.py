@@ -34,6 +34,11 @@ _BYTES_PER_PIXEL = 13
 Charge: TypeAlias = Literal["mean", "entered"]
 
 
+def on_a_wall(name: str, point: Array, hint: str = "") -> ValueError:
+    place = tuple(point.tolist())
+    return ValueError(f"{name} {place} is on a wall: its cost is infinite, NaN or masked{hint}")
+
+
 class Steps(NamedTuple):
     """The geometry that turns direction codes into a path."""
 
@@ -82,11 +87,8 @@ class CostArray(NamedTuple):
         points = as_points(name, pixels, self.values.shape)
         passable = self.values[tuple(points.T)] < np.inf
         if not passable.all():
-            point = tuple(points[passable.argmin()].tolist())
             hint = ". Leave such points out, as by `& np.isfinite(cost)`" * (len(points) > 1)
-            raise ValueError(
-                f"{name} {point} is on a wall: its cost is infinite, NaN or masked{hint}"
-            )
+            raise on_a_wall(name, points[passable.argmin()], hint)
         return np.asarray(np.ravel_multi_index(tuple(points.T), self.values.shape), np.int64)
 
 
