@@ -18,7 +18,8 @@ include_directories(csrc)
 # Without contraction, a pixel's value is the same in a loop's vector body and in its tail.
 add_compile_options(-ffp-contract=off -fno-math-errno -fno-trapping-math)
 if(FASTSEG_SANITIZE)
-  add_compile_options(-fsanitize=${FASTSEG_SANITIZE} -fno-sanitize-recover=all -O1 -g1)
+  # Flattened kernels would take minutes to instrument.
+  add_compile_options(-fsanitize=${FASTSEG_SANITIZE} -fno-sanitize-recover=all -O1 -g1 -Dflatten=hot)
   add_link_options(-fsanitize=${FASTSEG_SANITIZE})
 endif()
 

@@ -90,7 +90,9 @@ def test_the_table_has_each_public_function(name):
 @every_function
 def test_any_form_of_array(name, form):
     given = arguments(name, picture(SHAPE))
-    assert_same(outcome(name, changed(given, FORMS[form])), call(name, given, SHAPE))
+    # Whether a lazy mask hides anything is not known, and filters round otherwise with a mask.
+    slack = 1e-6 * (name.startswith("distributed.") and "masked" in form)
+    assert_same(outcome(name, changed(given, FORMS[form])), call(name, given, SHAPE), rtol=slack)
 
 
 @every_function
