@@ -9,6 +9,7 @@ from fastseg.benchmark.scene import generate_scene
 
 _patient = {"deadline": None, "database": None, "suppress_health_check": list(HealthCheck)}
 settings.register_profile("quick", max_examples=60, derandomize=True, **_patient)
+settings.register_profile("brief", max_examples=20, derandomize=True, **_patient)
 settings.register_profile("long", max_examples=3000, **_patient)
 settings.load_profile("quick")
 

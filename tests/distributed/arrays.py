@@ -3,7 +3,7 @@ import numpy as np
 from hypothesis import settings
 from hypothesis import strategies as st
 
-few = settings(max_examples=max(12, settings().max_examples // 10))
+few = settings(max_examples=settings().max_examples // 5)
 shapes = st.sampled_from([(45, 70), (64, 33), (1, 50), (14, 20, 24)])
 
 

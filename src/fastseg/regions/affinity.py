@@ -145,6 +145,8 @@ def pixel_graph(
     """With each pixel's node, or -1."""
     radius, size = options.scale("radius", _RADIUS), math.prod(image.shape)
     offsets, lengths = _offsets_within(radius, image)
+    if image.mask is None and np.prod(image.shape - np.abs(offsets), axis=1).sum() > INT32_MAX:
+        raise _too_many_pairs()
     sigma = options.scale("sigma_distance", min(radius, lengths.max(initial=1)))
     # Along a coarse axis, the next pixel counts as if it lay at the radius.
     gains = np.exp(-np.square(np.minimum(lengths, max(radius, 1)) / max(sigma, 1e-9)).clip(max=500))
