@@ -77,7 +77,7 @@ CALLS = {
     "edge_cost": lambda image, workers: fs.edge_cost(image, workers=workers),
     "ridge_cost": lambda image, workers: fs.ridge_cost(image, (3, 9), bright=True, workers=workers),
     "centerline": lambda image, workers: fs.centerline(
-        np.asarray(image)[..., 0] < 256, (0, 0), (19, 15), workers=workers
+        np.asarray(image)[..., 0] >= 0, (0, 0), (19, 15), workers=workers
     ),
     "grid_max_flow": _tones,
     "max_flow": _graph,

@@ -35,7 +35,7 @@ class GradientWindow {
   void for_each_row(auto fill, auto visit) {
     constexpr auto kAxis = Axes == 3 ? &Point::plane : &Point::row;
     for (Index slice = tile_.begin.*kAxis - 1; slice <= tile_.end.*kAxis; ++slice) {
-      std::ranges::rotate(slices_, slices_.begin() + 1);
+      std::rotate(slices_.begin(), slices_.begin() + 1, slices_.end());
       for (Index line = 0; line < lines_; ++line)
         load_line(fill,
                   Axes == 3 ? Point{slice, tile_.begin.row - 1 + line, 0} : Point{0, slice, 0},

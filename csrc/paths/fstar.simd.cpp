@@ -32,7 +32,7 @@ class TileSweeper {
     const Box box = tiling_[visit.tile];
     tile_.load_tile(box, distance_);
     for (auto& flags : due_) flags.fill(true);
-    for (visit.passes = 1; sweep<kDown>() | sweep<kUp>();) ++visit.passes;
+    for (visit.passes = 1; sweep_down_and_up();) ++visit.passes;
     std::int64_t changed = 0;
     for_each_row(box, [&, limit = limit_](Point start) {
       const double* __restrict found = tile_.distances() + tile_.local(start);
@@ -61,6 +61,11 @@ class TileSweeper {
   static constexpr Index kWidth = Tile::kWidth, kStride = Tile::kLocal.columns;
   // Even neighbours lie in later rows, and odd ones in earlier rows.
   static constexpr int kUp = 0, kDown = 1, kRight = 0, kLeft = 1;
+
+  bool sweep_down_and_up() {
+    const bool changed = sweep<kDown>();
+    return sweep<kUp>() || changed;
+  }
 
   // Returns whether any row changed.
   template <int Way>

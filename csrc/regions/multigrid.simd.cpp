@@ -44,8 +44,8 @@ class Cycle {
       const auto& [graph, groups] = levels[depth];
       const Index n = graph.nodes, coarse = groups ? levels[depth + 1].graph.nodes : 0;
       const Level& level = levels_.emplace_back(
-          graph, groups, Members(groups, groups ? n : 0, coarse), Buffer<double>(n),
-          Buffer<Values>(n), Buffer<Values>(n), Buffer<Values>(n));
+          Level{graph, groups, Members(groups, groups ? n : 0, coarse), Buffer<double>(n),
+                Buffer<Values>(n), Buffer<Values>(n), Buffer<Values>(n)});
       level.graph.parallel_nodes(context, [&](Index node) {
         double diagonal = shift * level.graph.volumes[node];
         level.graph.for_each_edge(node, [&](Index, double weight) { diagonal += weight; });

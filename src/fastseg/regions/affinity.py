@@ -72,7 +72,11 @@ class Options(NamedTuple):
         """Positive, and perhaps infinite."""
         if (value := getattr(self, name)) is None:
             return default
-        return value if np.array_equal(value, math.inf) else number(name, value, positive=True)
+        return (
+            value
+            if np.ndim(value) == 0 and value == math.inf
+            else number(name, value, positive=True)
+        )
 
 
 def _find_cues(image: CheckedImage, options: Options, workers: int) -> tuple[list[Cue], Any]:
