@@ -66,7 +66,8 @@ class MemberSums {
   void end_line(float plane_offset, Floats across) {
     count_ += in_line_;
     deep_ = fma(in_line_, splat(plane_offset), deep_);
-    across_ = fma(std::exchange(in_line_, Floats{}), across, across_);
+    across_ = fma(in_line_, across, across_);
+    in_line_ = Floats{};
   }
 
   void write(int along_axis) const {
