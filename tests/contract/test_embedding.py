@@ -171,7 +171,7 @@ def test_ten_thousand_calls_leak_nothing():
 
     def allocated():
         gc.collect()
-        sys._clear_type_cache()
+        getattr(sys, "_clear_internal_caches", sys._clear_type_cache)()
         heap = survey()
         return np.array(
             [heap.field4 + heap.field7, sys.getallocatedblocks()]
