@@ -76,11 +76,8 @@ def as_corners(name: str, boxes: Any) -> Array:
     if array.ndim != 2 or array.shape[1] not in (4, 6):
         raise ValueError(f"{name} must be (n, 4), or (n, 6) in a volume; not {array.shape}")
     corners = array.reshape(len(array), 2, -1)
-    if not (
-        fits := ((np.abs(corners) < 1e50).all(axis=1) & (corners[:, 0] <= corners[:, 1])).all(
-            axis=1
-        )
-    ).all():
+    is_ordered = (corners[:, 0] <= corners[:, 1]).all(axis=1)
+    if not (fits := is_ordered & (np.abs(array) < 1e50).all(axis=1)).all():
         raise ValueError(
             f"{name} must be (top, left, bottom, right), but has {array[fits.argmin()].tolist()}"
         )

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any, Literal, NamedTuple, TypeAlias
 
 import numpy as np
@@ -178,10 +178,14 @@ def as_image(
 
 
 def as_map(
-    name: str, values: ImageLike, spacing: SpacingLike, mask: ArrayLike | None
+    name: str,
+    values: ImageLike,
+    spacing: SpacingLike,
+    mask: ArrayLike | None,
+    check: Callable[..., CheckedImage] = as_image,
 ) -> CheckedImage:
     """For costs, strengths and regions, which have no channels."""
-    checked = as_image(values, "auto" if isinstance(values, Image) else None, spacing, mask, name)
+    checked = check(values, "auto" if isinstance(values, Image) else None, spacing, mask, name)
     if checked.channels != 1:
         raise ValueError(f"{name} must have one value a pixel, not {checked.channels} channels")
     return checked

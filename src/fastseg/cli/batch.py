@@ -180,12 +180,14 @@ class Batch:
         inputs = [source.path for source, _ in targets]
         inputs += self.task.companions.paths if self.task.companions else []
         stores = {identity(path) for path in inputs if path.is_dir()}
-        inputs += [store for path in inputs for store in path.parents if formats.is_zarr(store)]
+        inputs += filter(formats.is_zarr, {folder for path in inputs for folder in path.parents})
         taken = {identity(path) for path in inputs if path.exists()}
         for path in (path for _, paths in targets for path in paths):
             if path.exists() and identity(path) in taken:
                 raise ValueError(f"{path} is an input, and would be replaced; write elsewhere")
-            if any(folder.exists() and identity(folder) in stores for folder in path.parents):
+            if stores and any(
+                folder.exists() and identity(folder) in stores for folder in path.parents
+            ):
                 raise ValueError(f"{path} lies within an input; write elsewhere")
 
     def _attempt(self, target: tuple[Source, list[Path]]) -> Report:

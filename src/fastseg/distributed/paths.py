@@ -14,9 +14,9 @@ from typing import Any, Literal, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from fastseg import _arguments
+from fastseg._arguments import choice
 from fastseg._arrays import Array, Mask
-from fastseg._inputs import SpacingLike
+from fastseg._inputs import SpacingLike, as_map
 from fastseg._offsets import ByOffset, Offset, by_offset
 from fastseg.distributed.image import as_chunked, as_lazy, nonzero, threads_in_a_task
 from fastseg.distributed.tiling import Indices, Lazy, Seams, Task, Tile, Tiling, compute, task
@@ -24,7 +24,7 @@ from fastseg.paths.path import NoPathError, Path, points_of
 from fastseg.paths.points import as_point, as_points
 from fastseg.paths.router import Router
 from fastseg.paths.step_model import Charge, CostArray, CostMap, on_a_wall
-from fastseg.paths.strategy import as_strategy
+from fastseg.paths.strategy import as_limit, as_strategy
 
 Method = Literal["auto", "fstar", "dijkstra", "astar"]
 _METHODS = ("auto", "fstar", "dijkstra", "astar")
@@ -132,11 +132,7 @@ class Terrain:
         mask: Any,
         workers: int | None,
     ) -> None:
-        checked = as_chunked(
-            cost, "auto" if hasattr(cost, "pixels") else None, spacing, mask, "cost"
-        )
-        if checked.channels != 1:
-            raise ValueError(f"cost must have one value a pixel, not {checked.channels} channels")
+        checked: Any = as_map("cost", cost, spacing, mask, as_chunked)
         values, self.shape = checked.pixels[..., 0], checked.shape
         given = dict(by_offset("by_direction", by_direction or {}, len(self.shape)))
         factors = [
@@ -321,8 +317,8 @@ class DistanceField:
 
 
 def _limit(method: Method, max_cost: float | None) -> float:
-    _arguments.choice("method", method, _METHODS)
-    return math.inf if max_cost in (None, math.inf) else _arguments.number("max_cost", max_cost)
+    choice("method", method, _METHODS)
+    return as_limit(max_cost)
 
 
 def distance_field(

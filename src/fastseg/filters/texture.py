@@ -9,7 +9,14 @@ import numpy as np
 
 from fastseg import _core
 from fastseg._arrays import Mask, Shape, core_mask, three_axes
-from fastseg.filters.planes import Planes, enlarge, gaussian_filter, gaussian_reach, smooth_inside
+from fastseg.filters.planes import (
+    Planes,
+    count_cells,
+    enlarge,
+    gaussian_filter,
+    gaussian_reach,
+    smooth_inside,
+)
 
 FILTERS = _core.TEXTURE_FILTERS
 _SCALES = (0.4, 0.9, 2.0)
@@ -75,7 +82,7 @@ def describe_texture(
     shape = intensity.shape
     smoothed = np.stack([smooth_inside(intensity, mask, s, steps, workers) for s in _SCALES])
     cell = texture_cell(scale, steps, shape)
-    cells = tuple(-(-size // side) for size, side in zip(shape, cell, strict=True))
+    cells = count_cells(shape, cell)
     sums = np.empty((FILTERS + 1, *cells), np.float32)
     grid = three_axes(shape, 1), three_axes(cell, 1)
     _core.sum_texture(

@@ -53,6 +53,11 @@ def _as_estimates(heuristic: ArrayLike, shape: Shape) -> NDArray[np.float64]:
     return estimates.ravel()
 
 
+def as_limit(max_cost: float | None) -> float:
+    unlimited = max_cost is None or (np.ndim(max_cost) == 0 and max_cost == math.inf)
+    return math.inf if unlimited else number("max_cost", max_cost)
+
+
 def as_strategy(
     costs: CostMap,
     method: Method = "auto",
@@ -66,8 +71,7 @@ def as_strategy(
     turn_penalty: float = 0.0,
 ) -> Strategy:
     choice("method", method, _METHODS)
-    unlimited = max_cost is None or (np.ndim(max_cost) == 0 and max_cost == math.inf)
-    limit = math.inf if unlimited else number("max_cost", max_cost)
+    limit = as_limit(max_cost)
     weight = number("heuristic_weight", heuristic_weight, maximum=1e6)
     penalty = number("turn_penalty", turn_penalty, maximum=1e290)
     is_bottleneck = choice("combine", combine, ("sum", "max")) == "max"
