@@ -15,7 +15,7 @@ namespace {
 
 constexpr Index kTileVectors = 64;  // A row of a tile's flags becomes one word.
 constexpr Index kTileSize = 1024;   // In vectors, so that it stays in the second-level cache.
-constexpr int kDischargeSweeps = 12, kRelaxSweeps = 64;  // At most, in one visit to a tile.
+constexpr int kDischargeSweeps = 12, kRelaxSweeps = 1 << 14;  // At most, in one visit to a tile.
 
 std::uint64_t raised_flags(const std::int8_t* flags) {
   std::uint64_t bits = 0;

@@ -35,58 +35,155 @@ class PackedPoints {
 // A closed pixel's distance is negated, so it needs no flag, and no step improves it unless closed
 // pixels are to be reopened. `Custom` turns on all that plain A* does without.
 template <bool Custom, class Model, class Open>
-Index search(Context& context, const Model model, Open&& open, const PixelSet& sources,
-             const PixelSet& goals, const SearchRules rules,
-             const std::optional<Heuristic>& heuristic, double* distance) {
-  const Grid grid = model.grid;
-  const bool bottleneck = Custom && rules.bottleneck;
-  // Our own heuristic is consistent, so even weighted it keeps its bound without. And a pixel that
-  // is closed under a bottleneck is already below the goal's.
-  const bool reopens = Custom && rules.estimates && !rules.bottleneck;
-  const bool is_guided = heuristic || rules.estimates;
-  const PackedPoints points(grid);
-  const auto point_of = [&](OpenEntry entry) {
-    return points.unpack<is_volume_neighborhood(Model::kNeighbors)>(entry.node);
-  };
-  const auto is_closed = [&](OpenEntry entry) {
-    return std::signbit(distance[grid.index(point_of(entry))]);
-  };
-  bool met_goal = false;
-  const auto enlist = [&](Point p, Index i, double reached) {
-    distance[i] = reached;
-    double ahead = heuristic ? heuristic->at<Model::kNeighbors>(p) : 0;
-    if (Custom && rules.estimates) ahead = rules.weight * rules.estimates[i];
-    if (Custom) met_goal |= rules.stops_early && goals.contains(p, i);
-    if (!Custom || ahead < kInfinity)
-      open.push(extended(reached, ahead, bottleneck), points.pack(p));
-  };
-  for (const Index source : sources.pixels) enlist(grid.point(source), source, 0);
+class Search {
+ public:
+  Search(Context& context, const Model& model, Open&& open, const PixelSet& sources,
+         const PixelSet& goals, SearchRules rules, const std::optional<Heuristic>& heuristic,
+         double* distance)
+      : model_(model),
+        open_(std::move(open)),
+        goals_(goals),
+        rules_(rules),
+        heuristic_(heuristic),
+        points_(model.grid),
+        distance_(distance),
+        last_key_(Custom || !Open::kIsSorted ? kInfinity : rules.limit * (1 + 1e-9)),
+        pacer_(context) {
+    for (const Index source : sources.pixels) enlist(model.grid.point(source), source, 0);
+  }
 
-  Index expanded = 0;
-  double last_key = Custom || !Open::kIsSorted ? kInfinity : rules.limit * (1 + 1e-9);
-  for (Pacer pacer(context); const auto entry = open.pop(is_closed); pacer.advance(), ++expanded) {
-    if (met_goal || std::bit_cast<double>(entry->key) > last_key) break;
-    const Point p = point_of(*entry);
-    const Index i = grid.index(p);
-    const double here = distance[i];
-    distance[i] = -here;
-    if (goals.contains(p, i)) {
-      if (is_guided || !Open::kIsSorted) break;
-      last_key = here;  // Ties are still expanded: across free ground one may have fewer steps.
+  // Both return the number of expansions.
+  [[gnu::flatten]] Index run() {
+    while (const auto entry = open_.pop([&](OpenEntry e) { return is_closed(e); }))
+      if (!expand(*entry)) break;
+    return expanded_;
+  }
+
+  // Most entries of a bin cannot give rise to a key within it, so their order does not matter
+  // (Crauser et al. 1998). Once the others are done, they are expanded without a heap or a branch.
+  [[gnu::flatten]] Index run_in_batches(const CostMap& map) {
+    const double shortest = std::ranges::min(model_.steps, {}, &Step::length).length;
+    // A step from a pixel raises the key by at least `rise`, plus `rise_per_cost` times its cost.
+    const double rise_per_cost = map.is_plain() ? shortest / 2 : 0;
+    const double rise = rise_per_cost * map.least * (heuristic_ ? -1 - 1e-9 : 1);
+    const auto is_closed_entry = [&](OpenEntry entry) {
+      __builtin_prefetch(model_.costs + model_.grid.index(point_of(entry)));
+      return is_closed(entry);
+    };
+    std::vector<OpenEntry> batch;
+    const auto needs_order = [&](OpenEntry entry) {
+      const Point p = point_of(entry);
+      const Index i = model_.grid.index(p);
+      for (const Index beside : {i - model_.grid.columns, i + model_.grid.columns})
+        __builtin_prefetch(distance_ + beside), __builtin_prefetch(model_.costs + beside);
+      const double key = std::bit_cast<double>(entry.key);
+      const double next_key = key * (1 - 1e-12) + rise + rise_per_cost * model_.costs[i];
+      return open_.is_due(next_key) | (key > last_key_) | goals_.box.contains(p);
+    };
+    while (open_.open_bin(is_closed_entry, needs_order, batch)) {
+      while (const auto entry = open_.pop_due(is_closed_entry))
+        if (!expand(*entry)) return expanded_;
+      expand_all(batch);
     }
-    model.for_each_step(
+    return expanded_;
+  }
+
+ private:
+  static constexpr int kNeighbors = Model::kNeighbors;
+
+  Point point_of(OpenEntry entry) const {
+    return points_.unpack<is_volume_neighborhood(kNeighbors)>(entry.node);
+  }
+  bool is_closed(OpenEntry entry) const {
+    return std::signbit(distance_[model_.grid.index(point_of(entry))]);
+  }
+  double estimate(Point p) const { return heuristic_ ? heuristic_->at<kNeighbors>(p) : 0; }
+
+  void enlist(Point p, Index i, double reached) {
+    distance_[i] = reached;
+    const double ahead =
+        Custom && rules_.estimates ? rules_.weight * rules_.estimates[i] : estimate(p);
+    if (Custom) has_met_goal_ |= rules_.stops_early && goals_.contains(p, i);
+    if (!Custom || ahead < kInfinity)
+      open_.push(extended(reached, ahead, Custom && rules_.bottleneck), points_.pack(p));
+  }
+
+  // Returns false instead if the search is over.
+  bool expand(OpenEntry entry) {
+    if (has_met_goal_ || std::bit_cast<double>(entry.key) > last_key_) return false;
+    const Point p = point_of(entry);
+    const Index i = model_.grid.index(p);
+    const double here = distance_[i];
+    distance_[i] = -here;
+    if (goals_.contains(p, i)) {
+      if (heuristic_ || rules_.estimates || !Open::kIsSorted) return false;
+      last_key_ = here;  // Ties are still expanded: across free ground one may have fewer steps.
+    }
+    const bool bottleneck = Custom && rules_.bottleneck;
+    // Our own heuristic is consistent, so even weighted it keeps its bound without. And a pixel
+    // that is closed under a bottleneck is already below the goal's.
+    const bool reopens = Custom && rules_.estimates && !rules_.bottleneck;
+    model_.for_each_step(
         p, i,
         [&](int k, double step) {
-          const double known = distance[i + model.offsets[k]];
+          const double known = distance_[i + model_.offsets[k]];
           return extended(here, step, bottleneck) < (reopens ? std::abs(known) : known);
         },
         [&](int k, double step) {
-          if (const double reached = extended(here, step, bottleneck); reached <= rules.limit)
-            enlist(p + model.steps[k].offset, i + model.offsets[k], reached);
+          if (const double reached = extended(here, step, bottleneck); reached <= rules_.limit)
+            enlist(p + model_.steps[k].offset, i + model_.offsets[k], reached);
         });
+    pacer_.advance(), ++expanded_;
+    return true;
   }
-  return expanded;
-}
+
+  void expand_all(const std::vector<OpenEntry>& batch) {
+    constexpr Index kRoom = 256;
+    struct {
+      double distance;
+      std::uint64_t node;
+    } found[kRoom + kNeighbors];
+    std::array<std::uint64_t, kNeighbors> moves;
+    for (int k = 0; k < kNeighbors; ++k) moves[k] = points_.pack(model_.steps[k].offset);
+    for (auto entry = batch.begin(); entry != batch.end(); pacer_.advance(kRoom)) {
+      Index count = 0;
+      for (; entry != batch.end() && count < kRoom; ++entry) {
+        const std::uint64_t node = entry->node;
+        const Point p = point_of(*entry);
+        double* const own = distance_ + model_.grid.index(p);
+        const double here = *own;
+        if (std::signbit(here)) continue;
+        *own = -here, ++expanded_;
+        model_.for_each_price(p, own - distance_, [&](int k, double step) {
+          double& known = own[model_.offsets[k]];
+          const double reached = here + step, before = known;
+          found[count] = {reached, node + moves[k]};
+          count += reached < before;
+          known = reached < before ? reached : before;
+        });
+      }
+      for (const auto [reached, node] : std::span(found, count)) {
+        const Point p = point_of({0, node});
+        if (reached <= rules_.limit) [[likely]]
+          open_.push(reached + estimate(p), node);
+        else if (double& known = distance_[model_.grid.index(p)]; known == reached)
+          known = kInfinity;
+      }
+    }
+  }
+
+  const Model model_;
+  Open open_;
+  const PixelSet& goals_;
+  const SearchRules rules_;
+  const std::optional<Heuristic> heuristic_;
+  const PackedPoints points_;
+  double* const distance_;
+  double last_key_;
+  bool has_met_goal_ = false;
+  Index expanded_ = 0;
+  Pacer pacer_;
+};
 
 }  // namespace
 
@@ -104,15 +201,17 @@ Index best_first(Context& context, const CostMap& map, const PixelSet& sources,
   with_step_model(map, [&](const auto& model) {
     const auto [shortest, longest] = std::ranges::minmax(model.steps, {}, &Step::length);
     const double cheapest = map.least * shortest.length, dearest = map.greatest * longest.length;
+    const auto search = [&]<bool Custom, class Open>(std::bool_constant<Custom>, Open&& open) {
+      return Search<Custom, std::decay_t<decltype(model)>, Open>(
+          context, model, std::move(open), sources, goals, rules,
+          Open::kIsSorted ? heuristic : std::nullopt, distance);
+    };
     if (is_custom)
-      expanded =
-          search<true>(context, model, OpenList(), sources, goals, rules, heuristic, distance);
+      expanded = search(std::true_type{}, OpenList()).run();
     else if (rules.may_use_buckets && cheapest > 1e-290 && dearest < kMostBuckets * cheapest)
-      expanded = search<false>(context, model, BucketQueue(cheapest, dearest), sources, goals,
-                               rules, {}, distance);
+      expanded = search(std::false_type{}, BucketQueue(cheapest, dearest)).run();
     else
-      expanded =
-          search<false>(context, model, OpenList(), sources, goals, rules, heuristic, distance);
+      expanded = search(std::false_type{}, OpenList()).run_in_batches(map);
   });
   if (goals.pixels.empty())
     for (Index i = 0; i < map.grid.size(); ++i) distance[i] = std::abs(distance[i]);

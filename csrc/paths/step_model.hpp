@@ -32,6 +32,10 @@ struct CostMap {
       if (factors[k] || scales[k] != scales[opposite(k)]) return false;
     return !charges_entered;
   }
+  // Whether, besides, no direction is dearer than another.
+  bool is_plain() const {
+    return is_even() && std::count(scales.begin(), scales.begin() + neighbors, 1.) == neighbors;
+  }
 };
 
 // A path costs the sum of its steps, or as much as the dearest.
@@ -102,16 +106,16 @@ class StepModel {
       step_costs[k] = cost;
       chosen |= static_cast<unsigned>(wanted(k, cost)) << k;
     };
-    if (simple_.contains(p)) [[likely]] {
-#pragma GCC unroll 26
-      for (int k = 0; k < Neighbors; ++k) consider(k, priced(costs[i], i, k));
-    } else {
-      for (int k = 0; k < Neighbors; ++k)
-        if (grid.box().contains(p + steps[k].offset))
-          consider(k, Inward ? unguarded_cost(i + offsets[k], opposite(k)) : unguarded_cost(i, k));
-    }
+    for_each_unguarded<Inward>(p, i, consider);
     for (; chosen; chosen &= chosen - 1)
       if (const int k = std::countr_zero(chosen); is_clear(i, k)) visit(k, step_costs[k]);
+  }
+
+  // The same for all outward steps, with infinity for those that a guard bars.
+  [[gnu::always_inline]] void for_each_price(Point p, Index i, auto&& visit) const {
+    if (steps.back().guard_count == 0) return for_each_unguarded<false>(p, i, visit);
+    for_each_unguarded<false>(
+        p, i, [&](int k, double cost) { visit(k, is_clear(i, k) ? cost : kInfinity); });
   }
 
   // Of the step from pixel i to its neighbour k, if the guards allow it.
@@ -127,6 +131,19 @@ class StepModel {
   std::array<Index, Neighbors> offsets;
 
  private:
+  template <bool Inward>
+  [[gnu::always_inline]] void for_each_unguarded(Point p, Index i, auto&& visit) const {
+    if (simple_.contains(p)) [[likely]] {
+      const double own = costs[i];
+#pragma GCC unroll 26
+      for (int k = 0; k < Neighbors; ++k) visit(k, priced(own, i, k));
+    } else {
+      for (int k = 0; k < Neighbors; ++k)
+        if (grid.box().contains(p + steps[k].offset))
+          visit(k, Inward ? unguarded_cost(i + offsets[k], opposite(k)) : unguarded_cost(i, k));
+    }
+  }
+
   double priced(double first, Index i, int k) const {
     double sum = first + costs[i + offsets[k]];
     if (const Step& step = steps[k]; Neighbors == 16 && step.is_knight)
