@@ -21,7 +21,9 @@ from fastseg.benchmark.timing import time_in_turns
 class Input:
     """One kind of image, and the other arguments that go with it."""
 
-    def __init__(self, pixels: np.ndarray, masked: bool = False, workers: int | None = None):
+    def __init__(
+        self, pixels: np.ndarray, masked: bool = False, workers: int | None = None
+    ) -> None:
         has_color = pixels.ndim == 3 and pixels.shape[-1] == 3
         self.values = np.ascontiguousarray(pixels[..., 1]) if has_color else pixels
         self.shape = np.array(self.values.shape)

@@ -1,8 +1,10 @@
 // Parallel loops on one lazily started, process-wide pool.
 #pragma once
 
+#include <algorithm>
 #include <functional>
 
+#include "core/buffer.hpp"
 #include "core/context.hpp"
 #include "core/grid.hpp"
 
@@ -28,6 +30,17 @@ void parallel_runs(Context& context, Index count, Task&& task) {
   if (count > 0)
     parallel_for(context, light_bands({1, 1, count}),
                  [&](Box run) { task(run.begin.column, run.end.column); });
+}
+
+// For a buffer of the image's size: its first touch is most of the cost, and worth sharing.
+template <class T>
+Buffer<T> filled(Context& context, Index size, T value = {}) {
+  constexpr Index kRun = (1 << 20) / sizeof(T);
+  Buffer<T> buffer(size);
+  parallel_for(context, ceil_div(size, kRun), [&](Index run) {
+    std::fill_n(&buffer[run * kRun], std::min(kRun, size - run * kRun), value);
+  });
+  return buffer;
 }
 
 }  // namespace fastseg

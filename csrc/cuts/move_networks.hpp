@@ -30,8 +30,11 @@ class GridMoveNetwork {
         edge_slots(network_.arcs / 2 * site_slots),
         weights(edge_slots) {
     fastseg::fill_flow_grid<Capacity>(context, energy.grid, network_);
-    for (int pair = 0; pair < network_.arcs / 2; ++pair)
-      std::copy_n(network_.residual[2 * pair], site_slots, &weights[pair * site_slots]);
+    parallel_runs(context, site_slots, [&](Index begin, Index end) {
+      for (int pair = 0; pair < network_.arcs / 2; ++pair)
+        std::copy(network_.residual[2 * pair] + begin, network_.residual[2 * pair] + end,
+                  &weights[pair * site_slots + begin]);
+    });
   }
 
   Index site_slot(Point p) const { return network_.node(p); }

@@ -51,19 +51,15 @@ class CutMoves final : public MoveMaker {
         network_(context, energy),
         edge_limit_(energy.edge_limit),
         pairwise_(Index{label_count_} * label_count_),
-        unary_(label_count_ * network_.site_slots),
-        labels_(network_.site_slots, 0),
-        current_(network_.site_slots, 0),
-        imbalances_(label_count_ * network_.edge_slots),
-        to_tail_(network_.edge_slots, 0),
-        to_head_(network_.edge_slots, 0),
+        unary_(filled<Capacity>(context, label_count_ * network_.site_slots)),
+        labels_(filled<Capacity>(context, network_.site_slots)),
+        current_(filled<Capacity>(context, network_.site_slots)),
+        imbalances_(filled<Capacity>(context, label_count_ * network_.edge_slots)),
+        to_tail_(filled<Capacity>(context, network_.edge_slots)),
+        to_head_(filled<Capacity>(context, network_.edge_slots)),
         chosen_(sites_.size()) {
     std::transform(energy.pairwise, energy.pairwise + pairwise_.size(), pairwise_.begin(),
                    table_entry<Capacity>);
-    parallel_for(context, label_count_, [&](Index label) {
-      std::fill_n(unary(label), network_.site_slots, 0);
-      std::fill_n(&imbalances_[label * network_.edge_slots], network_.edge_slots, 0);
-    });
     with_element_type(energy.unary, [&]<class T>(T) {
       parallel_for(context, bands(sites_, 1 << 12), [&](Box box) {
         for_each_point(box, [&](Point p) { round_site<T>(energy, p, labels[sites_.index(p)]); });

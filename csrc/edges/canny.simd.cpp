@@ -41,34 +41,32 @@ void classify(Context& context, const ImageView& image, double sigma, float low,
   const GradientFilter filter(sigma, image.spacing);
   // A magnitude equal to a threshold passes it.
   const float below_low = std::nextafter(low, 0.f), below_high = std::nextafter(high, 0.f);
-  for_each_window(context, image.grid(), image.spacing, filter.radius,
-                  [&](auto&& window, Box tile) {
-                    Pacer pacer(context);
-                    GradientStream stream(image, filter, window.first_column, window.columns);
-                    const auto fill = [&](Index plane, Index row, GradientRow out) {
-                      stream.compute(plane, row, out);
-                      pacer.advance(window.columns * filter.radius / 4);
-                    };
-                    window.for_each_row(fill, [&](Point start) {
-                      const Index word = bits.word_of(start), columns = tile.extent().column;
-                      classify_row(window, columns, below_low, below_high, &bits.weak[word],
-                                   &bits.strong[word]);
-                    });
-                  });
+  for_each_window(
+      context, image.grid(), image.spacing, filter.radius, [&](auto&& window, Box tile) {
+        GradientStream stream(context, image, filter, window.first_column, window.columns);
+        const auto fill = [&](Index plane, Index row, GradientRow out) {
+          stream.compute(plane, row, out);
+        };
+        window.for_each_row(fill, [&](Point start) {
+          const Index word = bits.word_of(start), columns = tile.extent().column;
+          classify_row(window, columns, below_low, below_high, &bits.weak[word],
+                       &bits.strong[word]);
+        });
+      });
 }
 
 }  // namespace
 
 void canny(Context& context, const ImageView& image, double sigma, float low, float high,
            std::uint8_t* edges) {
-  EdgeBits bits(image.grid());
+  EdgeBits bits(context, image.grid());
   classify(context, image, sigma, low, high, bits);
   fastseg::hysteresis(context, bits, edges);
 }
 
 std::vector<LoosePixel> canny_of_core(Context& context, const ImageView& window, double sigma,
                                       float low, float high, Box core, std::uint8_t* edges) {
-  EdgeBits bits(window.grid());
+  EdgeBits bits(context, window.grid());
   classify(context, window, sigma, low, high, bits);
   clear_outside(bits, core);
   fastseg::hysteresis(context, bits, nullptr);

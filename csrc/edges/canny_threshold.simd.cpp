@@ -19,7 +19,7 @@ GradientSample sample_gradient(Context& context, const ImageView& image, Part pl
   const Index per_task = std::max<Index>({8, (1 << 12) / grid.columns, count / 64});
   std::vector<GradientSample> parts(ceil_div(count, per_task));
   parallel_for(context, std::ssize(parts), [&](Index task) {
-    GradientStream stream(image, filter, 0, grid.columns);
+    GradientStream stream(context, image, filter, 0, grid.columns);
     const Buffer<float> row(4 * stride);
     GradientSample part;
     part.magnitudes.reserve(per_task * ceil_div(grid.columns, step));
@@ -39,7 +39,6 @@ GradientSample sample_gradient(Context& context, const ImageView& image, Part pl
         part.magnitudes.push_back(row[p.column]);
         part.roughness.push_back(stream.roughness(p.column));
       }
-      if (grid.planes > 1) context.checkpoint();
     }
     parts[task] = std::move(part);
   });

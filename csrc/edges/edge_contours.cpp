@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <cmath>
 #include <complex>
 #include <span>
@@ -17,11 +18,10 @@ using Vector = std::complex<double>;  // Row and column, in pixels of the finest
 double dot(Vector a, Vector b) { return a.real() * b.real() + a.imag() * b.imag(); }
 
 // With several channels a gradient may flip along an edge, so only its line counts.
-Vector aligned(Vector v, Vector with) { return dot(v, with) < 0 ? -v : v; }
+Vector aligned(Vector v, Vector with) { return v * std::copysign(1., dot(v, with) + 0.); }
 
 struct EdgePoint {
   Vector place, normal;
-  std::array<Index, 2> links{-1, -1};  // To the points behind and ahead.
 
   Vector ahead() const { return {normal.imag(), -normal.real()}; }
 };
@@ -44,120 +44,165 @@ EdgePoint locate(Grid grid, Spacing spacing, const GradientArrays<const float>& 
   }
   return {
       {(p.row + shift * step.row) * spacing.row, (p.column + shift * step.column) * spacing.column},
-      slope / std::sqrt(std::norm(slope))};
+      slope / std::sqrt(dot(slope, slope))};
 }
 
 // Two pixels side by side may swap places along their edge, so points link across one pixel more.
 constexpr Index kLinkReach = 2;
 
-// Links near points whose edges run alike, the nearest points first, so that each has at most
-// one link behind it and one ahead.
-void link_points(Context& context, Grid grid, Spacing spacing, std::span<const Index> pixels,
-                 std::vector<EdgePoint>& points) {
-  struct Pair {
-    float apart;
-    std::int32_t first, second;
-    bool first_side, second_side;
-  };
+// Two points that may be linked, each by one of its sides: twice its number, plus 1 if ahead.
+struct Pair {
+  float apart;
+  std::uint32_t first, second;
+};
+
+// Pairs each point of a run with the later ones that are near, and whose edges run alike.
+std::vector<Pair> find_pairs(Grid grid, Spacing spacing, std::span<const Index> pixels,
+                             const std::vector<EdgePoint>& points, Index begin, Index end) {
+  constexpr Index kMost = 2 * kLinkReach * (kLinkReach + 1), kWindow = 2 * kLinkReach + 1;
   std::vector<Pair> pairs;
-  Pacer pacer(context);
-  std::array<std::int32_t, kLinkReach + 1> nearby{};  // The first point in reach, in each row down.
-  for (std::int32_t a = 0; a < std::ssize(pixels); ++a, pacer.advance(8)) {
-    const auto consider = [&](std::int32_t b) {
-      const EdgePoint &one = points[a], &other = points[b];
-      const Vector between = other.place - one.place;
-      const bool is_near =
-          std::norm(Vector{between.real() / spacing.row, between.imag() / spacing.column}) < 3.5;
-      if (!is_near || std::abs(dot(one.normal, other.normal)) < 0.5) return;
-      const bool is_ahead = dot(between, one.ahead() + aligned(other.ahead(), one.ahead())) >= 0;
-      const bool agree = dot(one.normal, other.normal) > 0;
-      pairs.push_back({float(std::norm(between)), a, b, is_ahead, is_ahead != agree});
-    };
+  Index count = 0;
+  const auto pixel_of = [&](Index i) { return pixels[std::min(i, std::ssize(pixels) - 1)]; };
+  std::array<Index, kLinkReach + 1> nearby;  // The first point in reach, in each row down.
+  nearby.fill(begin);
+  for (Index a = begin; a < end; ++a) {
+    if (std::ssize(pairs) <= count + kMost) pairs.resize(count + kMost + 3 * (end - a));
     const Index column = pixels[a] % grid.columns;
     for (Index down = 0; down <= kLinkReach; ++down) {
       const Index below = pixels[a] + down * grid.columns;
       const Index first = down ? below - std::min(column, kLinkReach) : below + 1;
       const Index last = below + std::min(grid.columns - 1 - column, kLinkReach);
-      while (nearby[down] < std::ssize(pixels) && pixels[nearby[down]] < first) ++nearby[down];
-      for (auto b = nearby[down]; b < std::ssize(pixels) && pixels[b] <= last; ++b) consider(b);
+      Index& b = nearby[down];
+      b += pixel_of(b) < first, b += pixel_of(b) < first;  // Mostly enough, and never mispredicted.
+      while (b < std::ssize(pixels) && pixels[b] < first) ++b;
+      for (Index i = b; i < b + (down ? kWindow : kLinkReach); ++i) {
+        pairs[count] = {0, std::uint32_t(a), std::uint32_t(i)};
+        count += (i < std::ssize(pixels)) & (pixel_of(i) <= last);
+      }
     }
   }
-  // Rounds in which the pairs that are the nearest at both of their ends link up.
-  std::vector<std::array<const Pair*, 2>> nearest(points.size());
+  Index kept = 0;
+  const Vector per_pixel{1 / spacing.row, 1 / spacing.column};
+  for (const auto [unknown, a, b] : std::span(pairs.data(), count)) {
+    const EdgePoint &one = points[a], &other = points[b];
+    const Vector between = other.place - one.place;
+    const Vector in_pixels{between.real() * per_pixel.real(), between.imag() * per_pixel.imag()};
+    const double alike = dot(one.normal, other.normal);
+    const bool is_ahead = dot(between, one.ahead() + aligned(other.ahead(), one.ahead())) >= 0;
+    pairs[kept] = {float(dot(between, between)), 2 * a + is_ahead,
+                   2 * b + (is_ahead != (alike > 0))};
+    kept += (dot(in_pixels, in_pixels) < 3.5) & (std::abs(alike) >= 0.5);
+  }
+  pairs.resize(kept);
+  return pairs;
+}
+
+// Returns the point that each side is linked to, or -1. In each round, the pairs that are the
+// nearest at both of their ends link up.
+std::vector<std::int32_t> link_nearest(Context& context, std::vector<Pair> pairs, Index points) {
+  std::vector<std::int32_t> links(2 * points, -1);
+  const Buffer<std::uint64_t> nearest(2 * points);
+  const auto rank = [&](std::size_t i) {
+    return std::uint64_t{std::bit_cast<std::uint32_t>(pairs[i].apart)} << 33 | i;
+  };
   for (; !pairs.empty(); context.checkpoint()) {
-    for (const Pair& pair : pairs)
-      nearest[pair.first][pair.first_side] = nearest[pair.second][pair.second_side] = nullptr;
-    for (const Pair& pair : pairs)
-      for (const Pair** best :
-           {&nearest[pair.first][pair.first_side], &nearest[pair.second][pair.second_side]})
-        if (!*best || pair.apart < (*best)->apart) *best = &pair;
-    for (const Pair& pair : pairs) {
-      if (nearest[pair.first][pair.first_side] != &pair ||
-          nearest[pair.second][pair.second_side] != &pair)
-        continue;
-      points[pair.first].links[pair.first_side] = pair.second;
-      points[pair.second].links[pair.second_side] = pair.first;
+    for (const Pair& pair : pairs) nearest[pair.first] = nearest[pair.second] = ~std::uint64_t{0};
+    for (std::size_t i = 0; i < pairs.size(); ++i)
+      for (const std::uint32_t side : {pairs[i].first, pairs[i].second})
+        nearest[side] = std::min(nearest[side], rank(i));
+    for (std::size_t i = 0; i < pairs.size(); ++i) {
+      const auto [apart, first, second] = pairs[i];
+      const std::int32_t lost = -((nearest[first] != rank(i)) | (nearest[second] != rank(i)));
+      links[first] &= lost | second / 2, links[second] &= lost | first / 2;
     }
-    std::erase_if(pairs, [&](const Pair& pair) {
-      return points[pair.first].links[pair.first_side] >= 0 ||
-             points[pair.second].links[pair.second_side] >= 0;
-    });
+    std::size_t kept = 0;
+    for (const Pair pair : pairs)
+      pairs[kept] = pair, kept += (links[pair.first] & links[pair.second]) < 0;
+    pairs.resize(kept);
   }
+  return links;
 }
 
 // Smoothing moves a bent edge toward its centre, by sigma**2 / 2 times its curvature. Returns the
 // place of point i of the chain without that.
-Vector unshrunk(const std::vector<EdgePoint>& points, const std::vector<Index>& chain,
+Vector unshrunk(const std::vector<EdgePoint>& points, std::span<const std::int32_t> chain,
                 bool is_closed, Index i, double sigma) {
   const Index size = std::ssize(chain);
   const Index reach =
       std::min(Index(std::ceil(2 * sigma)), is_closed ? size / 8 : std::min(i, size - 1 - i));
   const EdgePoint& own = points[chain[i]];
-  const EdgePoint &before = points[chain[(i - reach + size) % size]],
-                  &after = points[chain[(i + reach) % size]];
+  const EdgePoint &before = points[chain[i - reach + (i < reach ? size : 0)]],
+                  &after = points[chain[i + reach - (i + reach < size ? 0 : size)]];
   const Vector chord = after.place - before.place;
-  if (std::norm(chord) < 1) return own.place;
+  if (dot(chord, chord) < 1) return own.place;
   const Vector spread = aligned(after.normal, own.normal) - aligned(before.normal, own.normal);
-  const double curvature = dot(spread, chord) / std::norm(chord);
+  const double curvature = dot(spread, chord) / dot(chord, chord);
   return own.place + own.normal * std::clamp(curvature * sigma * sigma / 2, -sigma / 4, sigma / 4);
+}
+
+// Lists the points chain by chain, and appends those to `chains`.
+std::vector<std::int32_t> follow_links(Context& context, const std::vector<std::int32_t>& links,
+                                       std::vector<Contour>& chains) {
+  const Index count = std::ssize(links) / 2;
+  std::vector<std::int32_t> order;
+  order.reserve(count);
+  std::vector<std::uint8_t> is_taken(count);
+  Pacer pacer(context);
+  for (const bool is_closed : {false, true}) {  // What has no end is a loop.
+    for (Index first = 0; first < count; ++first) {
+      const bool is_end = (links[2 * first] | links[2 * first + 1]) < 0;
+      if (is_taken[first] | !(is_closed | is_end)) continue;
+      const Index begin = std::ssize(order);
+      Index with_gradient = 0;
+      for (Index i = first, from = is_closed ? links[2 * i] : -1; i >= 0 && !is_taken[i];) {
+        order.push_back(std::int32_t(i)), is_taken[i] = true, pacer.advance();
+        const bool goes_ahead = links[2 * i] == from;
+        with_gradient += 2 * goes_ahead - 1;
+        from = std::exchange(i, links[2 * i + goes_ahead]);
+      }
+      if (with_gradient < 0) std::reverse(order.begin() + begin, order.end());
+      chains.push_back({std::ssize(order), is_closed});
+    }
+  }
+  return order;
 }
 
 }  // namespace
 
-Contours link_edges(Context& context, Grid grid, Spacing spacing, double sigma,
-                    GradientArrays<const float> slopes, const Index* pixels, Index count) {
+std::vector<Contour> link_edges(Context& context, Grid grid, Spacing spacing, double sigma,
+                                GradientArrays<const float> slopes, const Index* pixels,
+                                Index count, ContourPoints out) {
+  if (count == 0) return {};
+  const Tiling runs = bands({1, 1, count}, 2048);
   std::vector<EdgePoint> points(count);
-  parallel_runs(context, count, [&](Index begin, Index end) {
-    for (Index i = begin; i < end; ++i) points[i] = locate(grid, spacing, slopes, pixels[i]);
+  parallel_for(context, runs, [&](Box run) {
+    for (Index i = run.begin.column; i < run.end.column; ++i)
+      points[i] = locate(grid, spacing, slopes, pixels[i]);
   });
-  link_points(context, grid, spacing, {pixels, std::size_t(count)}, points);
+  std::vector<std::vector<Pair>> parts(runs.size());
+  parallel_for(context, runs.size(), [&](Index run) {
+    parts[run] = find_pairs(grid, spacing, {pixels, std::size_t(count)}, points,
+                            runs[run].begin.column, runs[run].end.column);
+  });
+  std::vector<Pair> pairs;
+  pairs.reserve(2 * count);
+  for (const auto& part : parts) pairs.insert(pairs.end(), part.begin(), part.end());
 
-  Contours contours;
-  contours.points.reserve(count);
-  std::vector<bool> is_taken(count);
-  std::vector<Index> chain;
-  Pacer pacer(context);
-  for (const bool is_closed : {false, true}) {  // What has no end is a loop.
-    for (Index first = 0; first < count; ++first) {
-      if (is_taken[first] || (!is_closed && std::ranges::min(points[first].links) >= 0)) continue;
-      chain.clear();
-      Index with_gradient = 0;
-      for (Index i = first, from = is_closed ? points[i].links[0] : -1; i >= 0 && !is_taken[i];) {
-        chain.push_back(i), is_taken[i] = true, pacer.advance(8);
-        const bool goes_ahead = points[i].links[0] == from;
-        with_gradient += goes_ahead ? 1 : -1;
-        from = std::exchange(i, points[i].links[goes_ahead]);
-      }
-      if (with_gradient < 0) std::ranges::reverse(chain);
-      for (Index i = 0; i < std::ssize(chain); ++i) {
-        const Vector place = unshrunk(points, chain, is_closed, i, sigma);
-        contours.points.push_back(
-            {place.real() / spacing.row, place.imag() / spacing.column, pixels[chain[i]]});
-      }
-      contours.chains.push_back({std::ssize(contours.points), is_closed});
+  std::vector<Contour> chains;
+  const auto order = follow_links(context, link_nearest(context, std::move(pairs), count), chains);
+  parallel_for(context, runs, [&](Box run) {
+    auto chain = std::ranges::upper_bound(chains, run.begin.column, {}, &Contour::end);
+    for (Index i = run.begin.column; i < run.end.column; ++i) {
+      chain += i == chain->end;
+      const Index begin = chain == chains.begin() ? 0 : chain[-1].end, pixel = pixels[order[i]];
+      const auto members = std::span(order).subspan(begin, chain->end - begin);
+      const Vector place = unshrunk(points, members, chain->is_closed, i - begin, sigma);
+      out.places[2 * i] = place.real() / spacing.row;
+      out.places[2 * i + 1] = place.imag() / spacing.column;
+      out.pixels[i] = pixel;
     }
-  }
-  return contours;
+  });
+  return chains;
 }
 
 }  // namespace fastseg

@@ -8,9 +8,10 @@
 
 namespace fastseg {
 
-struct ContourPoint {
-  double row, column;
-  Index pixel;
+// With room for each edge pixel.
+struct ContourPoints {
+  double* places;  // Row and column.
+  Index* pixels;
 };
 
 struct Contour {
@@ -18,14 +19,10 @@ struct Contour {
   Index is_closed;
 };
 
-struct Contours {
-  std::vector<ContourPoint> points;
-  std::vector<Contour> chains;
-};
-
 // `pixels` are the ascending flat indices of an image's edges, and `sigma` the gradient's. Each
 // goes into one chain, which runs with the gradient mostly pointing to its left as it is displayed.
-Contours link_edges(Context& context, Grid grid, Spacing spacing, double sigma,
-                    GradientArrays<const float> gradient, const Index* pixels, Index count);
+std::vector<Contour> link_edges(Context& context, Grid grid, Spacing spacing, double sigma,
+                                GradientArrays<const float> gradient, const Index* pixels,
+                                Index count, ContourPoints out);
 
 }  // namespace fastseg

@@ -3,10 +3,8 @@
 
 #include <cstdint>
 
-#include "core/buffer.hpp"
-#include "core/context.hpp"
 #include "core/dispatch.hpp"
-#include "core/grid.hpp"
+#include "core/thread_pool.hpp"
 
 namespace fastseg {
 
@@ -16,13 +14,13 @@ class EdgeBits {
   using Word = std::uint64_t;
   static constexpr Index kWordBits = 64;
 
-  explicit EdgeBits(Grid pixels)
+  EdgeBits(Context& context, Grid pixels)
       : grid(pixels),
         frame{pixels.planes > 1, 1, 1},
         words{pixels.planes + 2 * frame.plane, pixels.rows + 2,
               ceil_div(pixels.columns, kWordBits) + 2},
-        weak(words.size() + kSlack, 0),
-        strong(words.size() + kSlack, 0) {}
+        weak(filled<Word>(context, words.size() + kSlack)),
+        strong(filled<Word>(context, words.size() + kSlack)) {}
 
   // The word that holds pixel p.
   Index word_of(Point p) const {

@@ -16,10 +16,9 @@ void gradient(Context& context, const ImageView& image, double sigma, float gain
                      std::max<Index>(1024, 8 * filter.radius)};
   parallel_for(context, Tiling{grid, extent}, [&](Box tile) {
     const Index columns = tile.extent().column, stride = round_up(columns, kRowAlignment);
-    GradientStream stream(image, filter, tile.begin.column, columns);
+    GradientStream stream(context, image, filter, tile.begin.column, columns);
     const Buffer<float> memory(4 * stride, 0.f);
     const GradientRow row{&memory[0], &memory[stride], &memory[2 * stride], &memory[3 * stride]};
-    Pacer pacer(context);
     for_each_row(tile, [&](Point p) {
       stream.compute(p.plane, p.row, row);
       const auto write = [&](const float* from, float* to) {
@@ -29,7 +28,6 @@ void gradient(Context& context, const ImageView& image, double sigma, float gain
       };
       write(row.magnitude, out.magnitude), write(row.deep, out.deep);
       write(row.down, out.down), write(row.right, out.right);
-      pacer.advance(columns * filter.radius / 4);
     });
   });
 }

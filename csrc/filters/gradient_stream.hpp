@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "core/buffer.hpp"
+#include "core/context.hpp"
 #include "filters/gaussian.hpp"
 #include "filters/row_loader.hpp"
 
@@ -52,9 +53,10 @@ struct GradientRow {
 // neighbours' gradient (normalised convolution), and a magnitude of 0.
 class GradientStream {
  public:
-  GradientStream(const ImageView& image, const GradientFilter& filter, Index first_column,
-                 Index columns)
-      : image_(image),
+  GradientStream(Context& context, const ImageView& image, const GradientFilter& filter,
+                 Index first_column, Index columns)
+      : pacer_(context),
+        image_(image),
         filter_(filter),
         first_column_(first_column),
         columns_(columns),
@@ -110,6 +112,7 @@ class GradientStream {
         filter_across_planes(from, window_[slot]);
       else
         load_padded(0, from, window_[slot]);
+      pacer_.advance(slot_size_ * (filter_.radius + std::ssize(filter_.deep.smooth)) / 16);
     }
     row_ = row;
     if (is_volume_ && image_.mask) load_weights({plane_, row, first_column_}, columns_, loaded_);
@@ -240,6 +243,7 @@ class GradientStream {
     });
   }
 
+  Pacer pacer_;
   const ImageView& image_;
   const GradientFilter& filter_;
   const Index first_column_, columns_, halo_, stride_;

@@ -14,7 +14,6 @@
 
 namespace fastseg {
 
-
 // Only the entries that are due soon stand in the heap. The others wait unsorted, in bins of equal
 // width or beyond them, and many are superseded before their bin comes up.
 class OpenList {

@@ -5,7 +5,7 @@
 #include <numeric>
 #include <vector>
 
-#include "core/buffer.hpp"
+#include "core/thread_pool.hpp"
 
 #include "core/simd.hpp"
 
@@ -16,17 +16,24 @@ namespace {
 struct Offers {
   explicit Offers(Index size) : totals(size), places(size) {}
 
-  // Takes those of `from` that lie `offset` away and are better, in `count` pixels from `first` on.
-  void take(const Offers& from, Index first, Index count, Index offset, const double* barriers) {
+  // In `count` pixels from `first` on, becomes the best of `own` and of those of `beside` that lie
+  // at the two offsets. Of equal ones, the earlier in that order.
+  void choose(const Offers& own, const Offers& beside, Index first, Index count,
+              std::array<Index, 2> offsets, const double* barriers) {
     double* __restrict total = &totals[first];
     std::int32_t* __restrict place = &places[first];
-    const double *other = &from.totals[first + offset], *barrier = barriers + first;
-    const std::int32_t* other_place = &from.places[first + offset];
+    const double *own_total = &own.totals[first], *other_total = &beside.totals[first];
+    const std::int32_t *own_place = &own.places[first], *other_place = &beside.places[first];
     for (Index i = 0; i < count; ++i) {
-      const bool is_better = other[i] + barrier[i] < total[i];
-      const std::int32_t kept = place[i], offered = other_place[i];
-      place[i] = is_better ? offered : kept;
-      total[i] = is_better ? other[i] : total[i];
+      double least = own_total[i];
+      std::int32_t where = own_place[i];
+      for (const Index offset : offsets) {
+        const double offer = other_total[i + offset] + barriers[first + i];
+        const std::int32_t there = other_place[i + offset];
+        where = offer < least ? there : where;
+        least = offer < least ? offer : least;
+      }
+      total[i] = least, place[i] = where;
     }
   }
 
@@ -34,20 +41,30 @@ struct Offers {
   std::vector<std::int32_t> places;
 };
 
-// Reads some planes at a time, since their pixels may share cache lines.
+// Takes several planes at a time, since their pixels may share cache lines. It also touches
+// `previous`, so that the threads share the cost of fresh pages.
 template <class Cost>
-void load_planes(const ArrayView& costs, Index first, Index count, double* out) {
+void load_costs(Context& context, const ArrayView& costs, double* out, std::int32_t* previous) {
+  constexpr Index kSide = 16, kPage = 1024;
   const Grid grid = costs.grid;
-  for (Index row = 0; row < grid.rows; ++row) {
-    for (Index begin = 0; begin < grid.columns; begin += 16) {
-      for (Index plane = 0; plane < count; ++plane) {
-        const std::uint8_t* from = costs.at({first + plane, row, 0});
-        double* __restrict to = out + grid.index({plane, row, 0});
-        for (Index x = begin; x < std::min(begin + 16, grid.columns); ++x)
-          to[x] = std::min(kInfinity, double{read<Cost>(from + x * costs.strides.column)});
+  const Index rows = std::max<Index>(1, 4096 / grid.columns), step = costs.strides.column;
+  const Index planes = round_up(ceil_div(1 << 17, grid.rows * grid.columns), kSide);
+  parallel_for(context, Tiling{grid, {planes, rows, 1 << 16}}, [&](Box box) {
+    for (Point p = box.begin; p.row < box.end.row; ++p.row) {
+      for (p.column = box.begin.column; p.column < box.end.column; p.column += kSide) {
+        const Index count = std::min(kSide, box.end.column - p.column);
+        for (p.plane = box.begin.plane; p.plane < box.end.plane; ++p.plane) {
+          const std::uint8_t* from = costs.at(p);
+          double* __restrict to = out + grid.index(p);
+          for (Index x = 0; x < count; ++x)
+            to[x] = std::min(kInfinity, double{read<Cost>(from + x * step)});
+        }
       }
     }
-  }
+    for_each_row(box, [&](Point p) {
+      for (; p.column < box.end.column; p.column += kPage) previous[grid.index(p)] = 0;
+    });
+  });
 }
 
 }  // namespace
@@ -55,43 +72,48 @@ void load_planes(const ArrayView& costs, Index first, Index count, double* out) 
 void fill_path_array(Context& context, const ArrayView& costs, SeamRules rules, double* totals,
                      std::int32_t* previous) {
   const Grid grid = costs.grid;
-  const Index size = grid.rows * grid.columns, batch = std::clamp<Index>(grid.planes / 16, 1, 16);
-  const Buffer<double> loaded(batch * size);
+  const Index size = grid.rows * grid.columns;
+  const std::vector<double> starts(totals, totals + size);
+  (costs.item_size == 4 ? load_costs<float> : load_costs<double>)(context, costs, totals, previous);
+
   std::vector<double> barriers(size), walls_before(size);  // Infinite where there is one, else 0.
-  Offers offers(size), near(size), other(0);
+  Offers offers(size), spare(size), other(0);
   Pacer pacer(context);
   const auto spread = [&](Offers& best, std::array<bool, 2> moves_across_rows) {
     for (const bool across_rows : moves_across_rows) {
       const Index offset = across_rows ? grid.columns : 1, line = across_rows ? size : grid.columns;
       for (Index step = 0; step < std::min(rules.max_step, line / offset - 1); ++step) {
-        near = best, pacer.advance(size);
         for (Index first = 0; first < size; first += line) {
-          best.take(near, first + offset, line - offset, -offset, barriers.data());
-          best.take(near, first, line - offset, offset, barriers.data());
+          const auto choose = [&](Index begin, Index count, Index back, Index forth) {
+            spare.choose(best, best, first + begin, count, {back, forth}, barriers.data());
+          };
+          choose(0, offset, 0, offset);
+          choose(offset, line - 2 * offset, -offset, offset);
+          choose(line - offset, offset, -offset, 0);
         }
+        std::swap(best, spare), pacer.advance(size);
       }
     }
   };
   for (Index plane = 0; plane < grid.planes; ++plane, totals += size, previous += size) {
-    if (plane % batch == 0)
-      (costs.item_size == 4 ? load_planes<float>
-                            : load_planes<double>)(costs, plane,
-                                                   std::min(batch, grid.planes - plane),
-                                                   loaded.data());
-    const double *cost = &loaded[plane % batch * size], *before = plane ? totals - size : totals;
+    const double* before = plane ? totals - size : starts.data();
     for (Index i = 0; i < size && !rules.cut_corners; ++i) {
-      const double wall = cost[i] < kInfinity ? 0 : kInfinity;
+      const double wall = totals[i] < kInfinity ? 0 : kInfinity;
       barriers[i] = wall + std::exchange(walls_before[i], wall);
     }
     for (Index i = 0; i < size; ++i) offers.totals[i] = before[i] + barriers[i];
     std::iota(offers.places.begin(), offers.places.end(), 0);
 
     // A way past walls may need its move along the rows first, or that along the columns.
-    const bool has_two_orders = grid.rows > 1 && std::ranges::count(barriers, kInfinity) > 0;
-    if (plane > 0 && has_two_orders) other = offers, spread(other, {true, false});
+    const bool has_two_orders =
+        plane > 0 && grid.rows > 1 && std::ranges::count(barriers, kInfinity) > 0;
+    if (has_two_orders) other = offers, spread(other, {true, false});
     if (plane > 0) spread(offers, {false, true});
-    if (plane > 0 && has_two_orders) offers.take(other, 0, size, 0, barriers.data());
-    for (Index i = 0; i < size; ++i) totals[i] = offers.totals[i] + cost[i];
+    if (has_two_orders) {
+      spare.choose(offers, other, 0, size, {0, 0}, barriers.data());
+      std::swap(offers, spare);
+    }
+    for (Index i = 0; i < size; ++i) totals[i] += offers.totals[i];
     std::ranges::copy(offers.places, previous);
     pacer.advance(size);
   }

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
@@ -46,7 +47,8 @@ def as_array(name: str, value: Any) -> Array:
 
 def packed(array: Array, dtype: DTypeLike) -> Array:
     """Contiguous and aligned, for the kernels that take a plain pointer. Copies only if it must."""
-    return np.require(array, dtype, ("C", "A"))
+    contiguous = np.asarray(array, dtype, "C")
+    return contiguous if contiguous.flags.aligned else contiguous.copy()
 
 
 def as_mask(mask: Any, shape: Shape) -> Mask | None:
@@ -101,12 +103,7 @@ def three_axes(values: tuple[Any, ...], plane: Any = 0) -> tuple[Any, ...]:
     return (plane,) * (3 - len(values)) + values
 
 
-def core_array(array: Array, *, channels: bool = False) -> _core.Array:
-    """Hand over up to three axes, then channels if there are any, without a copy."""
-    kind = array.dtype.kind
-    volume = array[(None,) * (3 + channels - array.ndim)]
-    elements = volume[..., None] if channels else volume[..., None, None]
-    return _core.Array(elements.view(np.uint8), "u" if kind == "b" else kind)
+core_array = _core.Array  # Hands an array over without a copy.
 
 
 def whole_part(shape: Shape) -> tuple[Shape, ...]:
@@ -136,12 +133,18 @@ def first_position(where: Mask | np.bool_, mask: Mask | None = None) -> Shape:
     return tuple(int(i) for i in np.unravel_index(int(found.argmax()), found.shape))
 
 
+@functools.lru_cache(maxsize=8)
+def _jittered_range(count: int) -> NDArray[np.float64]:
+    steps = np.arange(count)
+    return np.asarray(steps + np.modf(steps * 0.6180339887498949)[0])
+
+
 def sample_indices(size: int, mask: Mask | None, count: int = SAMPLE_SIZE) -> NDArray[np.int64]:
     """Flat indices of up to ``count`` valid pixels, spread evenly but in step with no pattern."""
     valid = None if mask is None else np.flatnonzero(mask)
     size = size if valid is None else len(valid)
-    chosen = np.arange(min(size, count), dtype=np.int64)
     if size > count:
-        jitter = np.modf(chosen * 0.6180339887498949)[0]
-        chosen = ((chosen + jitter) * (size / count)).astype(np.int64)
+        chosen = (_jittered_range(count) * (size / count)).astype(np.int64)
+    else:
+        chosen = np.arange(size, dtype=np.int64)
     return chosen if valid is None else valid[chosen]

@@ -23,7 +23,7 @@ def use_isa(level: int) -> None: ...
 def neighbor_offsets(count: int) -> list[tuple[int, int, int]]: ...
 
 class Array:
-    def __init__(self, raw: _Bytes, kind: str) -> None: ...
+    def __init__(self, array: NDArray[Any], *, channels: bool = False) -> None: ...
 
 # filters.pxi
 
@@ -131,8 +131,10 @@ def link_edges(
     magnitude: _Floats,
     components: _Floats,
     pixels: _Int64s,
+    places: _Doubles,
+    ordered: _Int64s,
     workers: int,
-) -> tuple[bytearray, bytearray]: ...
+) -> bytearray: ...
 def canny_threshold(image: Pixels, sigma: float, workers: int) -> float: ...
 def label_basins(
     shape: Sequence[int], spacing: Sequence[float], heights: _Floats, labels: _Int32s, workers: int
@@ -326,7 +328,12 @@ def line_response(
     workers: int,
 ) -> None: ...
 def fill_path_array(
-    costs: Array, max_step: int, cut_corners: bool, totals: _Doubles, previous: _Int32s
+    costs: Array,
+    max_step: int,
+    cut_corners: bool,
+    totals: _Doubles,
+    previous: _Int32s,
+    workers: int,
 ) -> None: ...
 def follow_directions(
     shape: Sequence[int], neighbors: int, directions: _Bytes, first: int

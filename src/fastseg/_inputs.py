@@ -57,7 +57,8 @@ class CheckedImage(NamedTuple):
     @property
     def steps(self) -> tuple[float, ...]:
         """The spacing in pixels of the finest axis."""
-        return tuple(step / min(self.spacing) for step in self.spacing)
+        finest = min(self.spacing)
+        return tuple([step / finest for step in self.spacing])
 
     # Defaults are made through these four alone, which an image in chunks answers in its own way.
 
@@ -65,6 +66,8 @@ class CheckedImage(NamedTuple):
         return sample_indices(math.prod(self.shape), self.mask, count)
 
     def values_at(self, indices: NDArray[np.int64]) -> Array:
+        if self.pixels.flags.c_contiguous:
+            return self.pixels.reshape(-1, self.channels).take(indices, axis=0)
         return self.pixels[np.unravel_index(indices, self.shape)]
 
     def valid_at(self, indices: NDArray[np.int64]) -> Mask | bool:

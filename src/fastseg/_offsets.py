@@ -16,6 +16,7 @@ Offset: TypeAlias = tuple[int, ...]
 ByOffset: TypeAlias = Mapping[Any, ArrayLike]
 
 
+@functools.lru_cache
 def opposite(offset: Offset) -> Offset:
     return tuple(-step for step in offset)
 
@@ -26,6 +27,7 @@ def neighbor_offsets(count: int, ndim: int) -> tuple[Offset, ...]:
     return tuple(offset[-ndim:] for offset in _core.neighbor_offsets(count))
 
 
+@functools.lru_cache
 def tails(offset: Offset, shape: Shape) -> tuple[slice, ...]:
     """The pixels whose arc along ``offset`` stays in the grid."""
     return tuple(

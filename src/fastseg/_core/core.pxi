@@ -1,5 +1,6 @@
 import threading
 
+from cpython.buffer cimport PyBUF_STRIDES, PyBuffer_Release, PyObject_GetBuffer
 from cpython.bytearray cimport PyByteArray_FromStringAndSize
 from cpython.exc cimport PyErr_CheckSignals
 from cpython.pythread cimport PyThread_get_thread_ident
@@ -125,20 +126,33 @@ cdef bytearray as_bytes(const void* data, size_t size):
 
 
 cdef class Array:
-    """An array of any dtype, given as its bytes: (planes, rows, columns, channels, item size)."""
+    """A NumPy array of any dtype, with up to three axes and then perhaps its channels."""
 
-    cdef const uint8_t[:, :, :, :, :] owner
+    cdef Py_buffer buffer
     cdef ArrayView view
 
-    def __cinit__(self, const uint8_t[:, :, :, :, :] raw, str kind):
-        self.owner = raw
-        self.view.data = &raw[0, 0, 0, 0, 0]
-        self.view.kind = ord(kind)
-        self.view.item_size = raw.shape[4]
-        self.view.grid = Grid(raw.shape[0], raw.shape[1], raw.shape[2])
-        self.view.channels = raw.shape[3]
-        self.view.strides = Point(raw.strides[0], raw.strides[1], raw.strides[2])
-        self.view.channel_stride = raw.strides[3]
+    def __cinit__(self, array, *, bint channels=False):
+        # A typed memoryview would fix the dtype.
+        PyObject_GetBuffer(array, &self.buffer, PyBUF_STRIDES)
+        cdef int64_t[4] shape = [1, 1, 1, 1]
+        cdef int64_t[4] strides = [0, 0, 0, self.buffer.itemsize]
+        cdef int axis, first = 3 + channels - self.buffer.ndim
+        if first < 0:
+            raise ValueError("the core takes at most three axes")
+        for axis in range(self.buffer.ndim):
+            shape[first + axis] = self.buffer.shape[axis]
+            strides[first + axis] = self.buffer.strides[axis]
+        kind = array.dtype.kind
+        self.view.data = <const uint8_t*>self.buffer.buf
+        self.view.kind = ord("u") if kind == "b" else ord(kind)
+        self.view.item_size = self.buffer.itemsize
+        self.view.grid = Grid(shape[0], shape[1], shape[2])
+        self.view.channels = shape[3]
+        self.view.strides = Point(strides[0], strides[1], strides[2])
+        self.view.channel_stride = strides[3]
+
+    def __dealloc__(self):
+        PyBuffer_Release(&self.buffer)
 
 
 cdef ArrayView view_of(Array array) noexcept:

@@ -9,25 +9,29 @@ cdef extern from "edges/suppression.hpp" namespace "fastseg" nogil:
 
 cdef extern from "edges/hysteresis.hpp" namespace "fastseg" nogil:
     cdef cppclass EdgeBits:
-        EdgeBits(Grid) except +
+        EdgeBits(Context&, Grid) except +
 
     void pack_edge_bits(Context&, const uint8_t* weak, const uint8_t* strong, EdgeBits&) except +
     void cpp_hysteresis "fastseg::hysteresis"(Context&, EdgeBits&, uint8_t* edges) except +
 
 
 cdef extern from "edges/edge_contours.hpp" namespace "fastseg" nogil:
-    cdef struct ContourPoint:
-        pass
+    cdef struct ContourPoints:
+        double* places
+        int64_t* pixels
 
     cdef struct Contour:
         pass
 
-    cdef cppclass Contours:
-        vector[ContourPoint] points
-        vector[Contour] chains
-
-    Contours cpp_link_edges "fastseg::link_edges"(
-        Context&, Grid, Spacing, double sigma, GradientArrays[const_float], const int64_t*, int64_t
+    vector[Contour] cpp_link_edges "fastseg::link_edges"(
+        Context&,
+        Grid,
+        Spacing,
+        double sigma,
+        GradientArrays[const_float],
+        const int64_t* pixels,
+        int64_t count,
+        ContourPoints out,
     ) except +
 
 
@@ -95,9 +99,10 @@ def hysteresis(
 ):
     cdef Context context
     cdef unique_ptr[EdgeBits] bits
-    bits.reset(new EdgeBits(as_grid(shape)))
+    cdef Grid grid = as_grid(shape)
     configure(context, workers)
     with nogil:
+        bits.reset(new EdgeBits(context, grid))
         pack_edge_bits(context, &weak[0], &strong[0], bits.get()[0])
         cpp_hysteresis(context, bits.get()[0], &edges[0])
 
@@ -109,18 +114,20 @@ def link_edges(
     const float[::1] magnitude,
     const float[:, ::1] components,
     const int64_t[::1] pixels,
+    double[:, ::1] places,
+    int64_t[::1] ordered,
     int workers,
 ):
-    """Return the bytes of (float64 row, float64 column, int64 pixel) and int64 (end, closed)."""
+    """Return the bytes of an int64 (end, closed) for each chain."""
     cdef Context context
     cdef Grid grid = as_grid(shape)
     cdef Spacing steps = as_spacing(spacing)
     cdef GradientArrays[const_float] arrays = as_gradient(magnitude, components)
-    cdef Contours found
+    cdef ContourPoints out = ContourPoints(&places[0, 0], &ordered[0])
+    cdef vector[Contour] chains
     configure(context, workers)
     with nogil:
-        found = cpp_link_edges(context, grid, steps, sigma, arrays, &pixels[0], pixels.shape[0])
-    return (
-        as_bytes(found.points.data(), found.points.size() * sizeof(ContourPoint)),
-        as_bytes(found.chains.data(), found.chains.size() * sizeof(Contour)),
-    )
+        chains = cpp_link_edges(
+            context, grid, steps, sigma, arrays, &pixels[0], pixels.shape[0], out
+        )
+    return as_bytes(chains.data(), chains.size() * sizeof(Contour))

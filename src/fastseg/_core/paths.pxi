@@ -256,10 +256,11 @@ def fill_path_array(
     bint cut_corners,
     double[::1] totals,
     int32_t[::1] previous,
+    int workers,
 ):
     cdef Context context
     cdef SeamRules rules = SeamRules(max_step, cut_corners)
-    configure(context, 1)
+    configure(context, workers)
     with nogil:
         cpp_fill_path_array(context, costs.view, rules, &totals[0], &previous[0])
 

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import math
 import sys
-from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -33,9 +32,14 @@ class Bounds(NamedTuple):
     has_fraction: bool = False
     is_float: bool = False
 
-    @classmethod
-    def union(cls, parts: Iterable[Bounds]) -> Bounds:
-        return cls(*map(max, zip(cls(), *parts, strict=True)))
+    def __or__(self, other: Bounds) -> Bounds:
+        """Of both together."""
+        return Bounds(
+            max(self.largest, other.largest),
+            self.has_infinity or other.has_infinity,
+            self.has_fraction or other.has_fraction,
+            self.is_float or other.is_float,
+        )
 
 
 class Rounding(NamedTuple):
@@ -81,7 +85,7 @@ def check_capacities(
         at = first_position(~(array >= 0), mask)
         position = tuple(map(sum, zip(at, origin, strict=True))) if origin else at
         raise ValueError(f"{name} must not be negative or NaN, but is {array[at]} at {position}")
-    if array.dtype == np.uint64 and found.high >= 2**63 and int(array.max()) >= 2**63:
+    if found.high >= 2**63 and array.dtype == np.uint64 and int(array.max()) >= 2**63:
         raise ValueError(f"{name} must be below 2**63; use floats for larger values or infinity")
     return Bounds(max(found.high, 0.0), found.has_infinity, found.has_fraction, is_float)
 
@@ -96,7 +100,7 @@ def safe_ceiling(arcs: Bounds, terminals: Bounds, nodes: int, degree: int) -> fl
 
 def choose_rounding(arcs: Bounds, terminals: Bounds, degree: int, ceiling: float) -> Rounding:
     """Whole numbers stay as they are. Others get the finest power-of-two scale that fits."""
-    both = Bounds.union((arcs, terminals))
+    both = arcs | terminals
     bits = _TERMINAL_BITS - (degree + 1).bit_length()
     # A limit must survive conversion to and from float64.
     if not both.has_fraction and (degree + 1) * ceiling < 2**53:

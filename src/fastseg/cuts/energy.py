@@ -32,6 +32,7 @@ from fastseg.cuts.offsets import as_edge_list, as_offset_arrays, smallest_neighb
 Labels: TypeAlias = NDArray[np.int32]
 
 _MAX_LABELS = 4096
+_SLAB_COSTS = 1 << 22  # In one call of NumPy, which Ctrl-C cannot stop.
 _MAX_COST = 1e290  # So that sums fit a float64.
 
 
@@ -68,7 +69,11 @@ class Energy:
         return self.links
 
     def cheapest_labels(self) -> Labels:
-        return np.asarray(self.unary.argmin(axis=-1), np.int32)
+        labels = np.empty(self.shape, np.int32)
+        step = max(1, _SLAB_COSTS // self.unary[0].size)
+        for first in range(0, len(labels), step):
+            labels[first : first + step] = self.unary[first : first + step].argmin(axis=-1)
+        return labels
 
     def evaluate(self, labels: Labels) -> int | float:
         """In int64 if every cost is an integer and the sum is sure to fit, else in float64."""

@@ -151,8 +151,8 @@ class FlowNetwork:
             self._replace_terminals(nodes, source, sink, bounds)
 
     def _check_terminals(self, source: Array, sink: Array, mask: Mask | None) -> Bounds:
-        named = (("source", source), ("sink", sink))
-        return Bounds.union(check_capacities(*pair, mask, self._workers) for pair in named)
+        of_source = check_capacities("source", source, mask, self._workers)
+        return of_source | check_capacities("sink", sink, mask, self._workers)
 
     def _safe_ceiling(self) -> float:
         arcs = self._arcs
@@ -163,7 +163,7 @@ class FlowNetwork:
 
     def _solve(self) -> Flow:
         side = np.empty(self._source.size, np.uint8)
-        given = Bounds.union((self._arcs.bounds, self._terminals))
+        given = self._arcs.bounds | self._terminals
         while True:
             problem = self._arcs.problem(self._source, self._sink, self._rounding)
             # An interrupted network is dropped, and the next call builds a new one.
@@ -181,7 +181,7 @@ class FlowNetwork:
         self, nodes: NDArray[np.int64], source: Array, sink: Array, bounds: Bounds
     ) -> None:
         network, self._network = self._network, None
-        self._terminals = Bounds.union((self._terminals, bounds))
+        self._terminals |= bounds
         self._ceiling = self._safe_ceiling()
         rounding, self._rounding = self._rounding, self._choose_rounding()
         wide = np.float64 if self._terminals.is_float else np.int64

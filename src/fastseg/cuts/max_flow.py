@@ -12,7 +12,7 @@ from fastseg import _core
 from fastseg._arguments import choice
 from fastseg._arrays import Array, core_array, viewed
 from fastseg._config import resolve_workers
-from fastseg.cuts.capacities import Bounds, Rounding, as_capacities, check_capacities
+from fastseg.cuts.capacities import Rounding, as_capacities, check_capacities
 from fastseg.cuts.edges import as_edges, is_sparse_matrix, per_edge, split_sparse_matrix
 from fastseg.cuts.flow import Arcs, Flow, FlowNetwork
 
@@ -36,8 +36,7 @@ class GraphArcs(Arcs):
         self._backward = per_edge("", 0, self.count) if backward is None else backward
         self.bounds = check_capacities("capacities", forward, None, workers)
         if self._backward is not forward:
-            reverse = check_capacities("reverse_capacities", self._backward, None, workers)
-            self.bounds = Bounds.union((self.bounds, reverse))
+            self.bounds |= check_capacities("reverse_capacities", self._backward, None, workers)
         self._graph = _core.Graph(nodes, edges, workers)
         self.degree = self._graph.degree
 

@@ -13,10 +13,10 @@ NEIGHBORHOODS = {2: (4, 8), 3: (6, 18, 26)}
 
 
 def smallest_neighborhood(offsets: set[Offset], ndim: int) -> int | None:
-    fitting = (
-        n for n in NEIGHBORHOODS.get(ndim, ()) if offsets.issubset(neighbor_offsets(n, ndim))
-    )
-    return next(fitting, None)
+    for count in NEIGHBORHOODS.get(ndim, ()):
+        if offsets.issubset(neighbor_offsets(count, ndim)):
+            return count
+    return None
 
 
 def valid_arcs(offset: Offset, mask: Mask) -> Mask:
@@ -28,7 +28,7 @@ def as_offset_arrays(
     name: str, given: ByOffset, shape: Shape, mask: Mask | None, symmetric: bool, workers: int
 ) -> tuple[dict[Offset, Array], Bounds]:
     """Check non-negative values by offset, but for the arcs that leave the grid or the mask."""
-    arrays, bounds = {}, []
+    arrays, bounds = {}, Bounds()
     for offset, values in by_offset(name, given, len(shape)):
         if symmetric and opposite(offset) in arrays:
             raise ValueError(
@@ -38,9 +38,9 @@ def as_offset_arrays(
         label, inside = f"{name}[{offset}]", tails(offset, shape)
         arrays[offset] = array = as_capacities(label, values, shape)
         valid = None if mask is None else valid_arcs(offset, mask)
-        origin = tuple(part.start for part in inside)
-        bounds.append(check_capacities(label, array[inside], valid, workers, origin))
-    return arrays, Bounds.union(bounds)
+        origin = tuple([part.start for part in inside])
+        bounds |= check_capacities(label, array[inside], valid, workers, origin)
+    return arrays, bounds
 
 
 def as_edge_list(

@@ -9,7 +9,9 @@ from __future__ import annotations
 import functools
 import itertools
 import math
+import operator
 from collections import defaultdict
+from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 import dask
@@ -44,6 +46,10 @@ from fastseg.distributed.tiling import (
 
 _CUT_OFF = np.iinfo(np.int32).max
 _DRAW = np.dtype([("pixel", np.int64), ("neighbor", np.int64), ("amount", np.int64)])
+
+
+def _together(parts: Iterable[Bounds]) -> Bounds:
+    return functools.reduce(operator.or_, parts)
 
 
 class _Region(NamedTuple):
@@ -81,7 +87,7 @@ class _Grid(NamedTuple):
     def bounds(self, tile: Tile, mask: Mask | None, *given: Array) -> tuple[Bounds, Bounds]:
         terminals, _, of_arcs = self._arrays(tile, mask, *given)
         named = zip(("source", "sink"), terminals, strict=True)
-        return of_arcs, Bounds.union(check_capacities(*pair, mask, self.workers) for pair in named)
+        return of_arcs, _together(check_capacities(*pair, mask, self.workers) for pair in named)
 
     def start(self, rounding: Rounding, tile: Tile, *windows: Array) -> tuple[_Region, Array]:
         planes = np.empty((1 + self.degree, math.prod(tile.shape)), rounding.dtype)
@@ -241,7 +247,7 @@ def grid_max_flow(
         Tiling(like.chunks, 1),
     )
     of_arcs, of_terminals = map(
-        Bounds.union, zip(*compute(tiling.tasks(grid.bounds, valid, *given)), strict=True)
+        _together, zip(*compute(tiling.tasks(grid.bounds, valid, *given)), strict=True)
     )
     ceiling = safe_ceiling(of_arcs, of_terminals, like.size, degree)
     while True:
@@ -251,6 +257,6 @@ def grid_max_flow(
         flow = sum(
             compute(tiling.tasks(functools.partial(grid.cut_value, rounding), side, valid, *given))
         )
-        if is_final(flow, Bounds.union((of_arcs, of_terminals)), rounding, ceiling):
+        if is_final(flow, of_arcs | of_terminals, rounding, ceiling):
             return Flow(flow, side)
         ceiling = 2 * flow

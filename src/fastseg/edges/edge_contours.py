@@ -15,8 +15,6 @@ from fastseg._inputs import ChannelAxis, ImageLike, SpacingLike, as_image, requi
 from fastseg.edges.canny import Detector
 from fastseg.filters.gradient import gradient_times
 
-_POINT = np.dtype([("place", np.float64, 2), ("pixel", np.int64)])
-
 
 @dataclass(frozen=True, eq=False)
 class Contour:
@@ -98,18 +96,17 @@ def edge_contours(
     magnitude, components = slope.magnitude.reshape(-1), slope.components.reshape(2, -1)
     grid = three_axes(checked.shape, 1), three_axes(checked.steps, 1.0)
     pixels = np.flatnonzero(detector.edges())
-    raw = _core.link_edges(*grid, detector.sigma, magnitude, components, pixels, workers)
-
-    points, (ends, closed) = (
-        np.frombuffer(raw[0], _POINT),
-        np.frombuffer(raw[1], np.int64).reshape(-1, 2).T,
+    places, ordered = np.empty((len(pixels), 2)), np.empty_like(pixels)
+    raw = _core.link_edges(
+        *grid, detector.sigma, magnitude, components, pixels, places, ordered, workers
     )
-    places, pixels = points["place"].copy(), points["pixel"]
-    strength = np.divide(magnitude[pixels], detector.loaded.unit, dtype=np.float64)
-    direction = np.arctan2(*components[:, pixels])
+    ends, closed = np.frombuffer(raw, np.int64).reshape(-1, 2).T
+    strength = np.divide(magnitude.take(ordered), detector.loaded.unit, dtype=np.float64)
+    direction = np.arctan2(*components.take(ordered, axis=1))
     sizes = np.diff(ends, prepend=0)
     order = np.argsort(-sizes, kind="stable")[: np.count_nonzero(sizes >= min_points)]
-    chains = np.stack([ends - sizes, ends, closed], axis=1)[order].tolist()
+    spans = map(slice, (ends - sizes)[order].tolist(), ends[order].tolist())
     return [
-        Contour(places[a:b], strength[a:b], direction[a:b], bool(loop)) for a, b, loop in chains
+        Contour(places[span], strength[span], direction[span], is_closed)
+        for span, is_closed in zip(spans, (closed[order] == 1).tolist(), strict=True)
     ]

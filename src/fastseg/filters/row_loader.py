@@ -164,17 +164,18 @@ def _black_and_white(image: CheckedImage, low: float, high: float) -> tuple[floa
     if low > 0.99 * high > 0:  # So far from 0 that the picture would be lost in rounding.
         return low, high
     sample = image.values_at(image.sample_indices())[:, :3].ravel()
-    lit = np.sort(sample[sample != 0].astype(np.float64))
+    lit = sample[sample != 0].astype(np.result_type(sample, np.float32))
+    lit.sort()
     if lit.size:
         outliers = int(_OUTLIER_SHARE * lit.size)
         # Hot pixels may be more than that share, but lie far beyond the picture's highlights.
-        bright = lit[int(_BRIGHT_SHARE * lit.size)]
-        plausible = (
-            np.searchsorted(lit, _HOT_OVER_BRIGHT * bright, "right") if bright > 0 else lit.size
-        )
-        black, white = min(0.0, lit[outliers]), lit[min(lit.size - outliers, plausible) - 1]
+        bright = float(lit[int(_BRIGHT_SHARE * lit.size)])
+        is_hot = 0 < _HOT_OVER_BRIGHT * bright < float(lit[-1])
+        plausible = lit.searchsorted(_HOT_OVER_BRIGHT * bright, "right") if is_hot else lit.size
+        black = min(0.0, float(lit[outliers]))
+        white = float(lit[min(lit.size - outliers, plausible) - 1])
         if white - black > (high - low) * 2.0**-40:
-            return float(black), float(white)
+            return black, white
     return min(0.0, low), high
 
 

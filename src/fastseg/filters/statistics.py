@@ -20,6 +20,11 @@ def quantile(values: NDArray[np.floating], share: float) -> float:
     return float(np.partition(values, rank)[rank])
 
 
+def _distances(rows: NDArray[np.float32], others: NDArray[np.float32]) -> NDArray[np.float64]:
+    apart = np.subtract(rows, others, dtype=np.float64)
+    return np.asarray(np.sqrt(np.einsum("ij,ij->i", apart, apart)))
+
+
 class Sample(NamedTuple):
     """Pixels that are not blank background, which would otherwise set every scale to zero."""
 
@@ -37,7 +42,7 @@ class Sample(NamedTuple):
             return cls(none, np.empty(0), np.empty(0), none.sum(axis=0))
         values = loaded.values_at(indices)
         median = np.partition(values, len(values) // 2, axis=0)[len(values) // 2]
-        spreads = np.linalg.norm(values - median.astype(np.float64), axis=1)
+        spreads = _distances(values, median)
 
         # The neighbours lie along each of the finest axes in turn.
         long_axes = [axis for axis, size in enumerate(image.shape) if size > 1] or [0]
@@ -48,10 +53,15 @@ class Sample(NamedTuple):
         length = np.array([image.shape[axis] for axis in axes])[turn]
         beside = np.where(indices // stride % length < length - 1, indices + stride, indices)
         beside = np.where(image.valid_at(beside), beside, indices)
-        contrasts = np.linalg.norm(values.astype(np.float64) - loaded.values_at(beside), axis=1)
+        contrasts = _distances(values, loaded.values_at(beside))
 
         kept = spreads > 0
-        return cls(values[kept], spreads[kept], contrasts[kept & (beside != indices)], median)
+        return cls(
+            values.compress(kept, axis=0),
+            spreads[kept],
+            contrasts[kept & (beside != indices)],
+            median,
+        )
 
     def noise(self) -> float:
         """About the deviation of the noise in each channel."""

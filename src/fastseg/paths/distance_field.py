@@ -15,7 +15,7 @@ from fastseg._config import resolve_workers
 from fastseg._inputs import ImageLike, SpacingLike
 from fastseg._offsets import ByOffset
 from fastseg.paths.path import NoPathError, Path, points_of
-from fastseg.paths.points import as_point
+from fastseg.paths.points import as_point, flat_index
 from fastseg.paths.step_model import Charge, CostArray, CostMap, Steps
 from fastseg.paths.strategy import Combine, as_strategy
 
@@ -45,7 +45,7 @@ class DistanceField:
         """Return the cheapest path from the nearest source to ``point``."""
         shape, spacing, neighbors = self._steps
         position = as_point("point", point, shape)
-        index = int(np.ravel_multi_index(position, shape))
+        index = flat_index(position, shape)
         if not self._directions[index]:
             raise NoPathError(f"no source reaches {position}")
         raw = _core.follow_directions(three_axes(shape, 1), neighbors, self._directions, index)

@@ -70,4 +70,4 @@ def _length(points: Array, spacing: tuple[float, ...]) -> float:
 
 
 def points_of(indices: NDArray[np.int64], shape: Shape) -> NDArray[np.intp]:
-    return np.stack(np.unravel_index(indices, shape), axis=1)
+    return np.array(np.unravel_index(indices, shape)).T.copy()

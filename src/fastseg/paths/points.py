@@ -2,10 +2,28 @@
 
 from __future__ import annotations
 
+from typing import TypeGuard
+
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from fastseg._arrays import Shape, as_array
+
+
+def is_plain_point(point: object, shape: Shape) -> TypeGuard[tuple[int, ...]]:
+    """Whether it is a tuple of ints that names a pixel, which spares the checks of an array."""
+    return (
+        type(point) is tuple
+        and len(point) == len(shape)
+        and all(type(i) is int and 0 <= i < size for i, size in zip(point, shape, strict=True))
+    )
+
+
+def flat_index(point: tuple[int, ...], shape: Shape) -> int:
+    index = 0
+    for place, size in zip(point, shape, strict=True):
+        index = index * size + place
+    return index
 
 
 def as_points(name: str, points: ArrayLike, shape: Shape) -> NDArray[np.int64]:
@@ -32,6 +50,8 @@ def as_points(name: str, points: ArrayLike, shape: Shape) -> NDArray[np.int64]:
 
 
 def as_point(name: str, point: ArrayLike, shape: Shape) -> tuple[int, ...]:
+    if is_plain_point(point, shape):
+        return point
     points = as_points(name, point, shape)
     if len(points) != 1:
         raise ValueError(f"{name} must be one point, not {len(points)}")

@@ -13,7 +13,7 @@ from fastseg._arrays import core_array
 from fastseg._config import require_memory, resolve_workers
 from fastseg._inputs import INT32_MAX, ImageLike, SpacingLike
 from fastseg.paths.path import NoPathError, Path, points_of
-from fastseg.paths.points import as_point
+from fastseg.paths.points import as_point, flat_index
 from fastseg.paths.step_model import CostArray
 
 
@@ -43,10 +43,11 @@ class Seam(Path):
 def _trace(previous: NDArray[np.int32], axis: int, end: tuple[int, ...]) -> NDArray[np.intp]:
     """``previous`` has the seam's axis first."""
     across, rows = previous.shape[1:], previous.reshape(len(previous), -1)
-    places = [int(np.ravel_multi_index(end[:axis] + end[axis + 1 :], across))]
+    places = [flat_index(end[:axis] + end[axis + 1 :], across)]
     for index in range(end[axis], 0, -1):
         places.append(rows.item(index, places[-1]))
-    return np.insert(points_of(np.array(places[::-1]), across), axis, np.arange(len(places)), 1)
+    sideways = np.unravel_index(places[::-1], across)
+    return np.array([*sideways[:axis], np.arange(len(places)), *sideways[axis:]]).T.copy()
 
 
 def seam(
@@ -97,7 +98,8 @@ def seam(
     ([[0, 0], [1, 1], [2, 2]], 6.0)
     """
     max_step = min(integer("max_step", max_step, minimum=0), INT32_MAX)
-    array = CostArray.of(cost, spacing, mask, resolve_workers(workers))
+    workers = resolve_workers(workers)
+    array = CostArray.of(cost, spacing, mask, workers)
     array.require_finite_sums()
     ndim = array.values.ndim
     axis = integer("axis", axis, minimum=-ndim, maximum=ndim - 1) % ndim
@@ -113,7 +115,8 @@ def seam(
         distance[tuple(starts.T)] = 0
 
     planes = core_array(turned if ndim == 3 else turned[:, None])
-    _core.fill_path_array(planes, max_step, bool(cut_corners), totals.ravel(), previous.ravel())
+    rules = max_step, bool(cut_corners) or not (array.found.has_nan or array.found.has_infinity)
+    _core.fill_path_array(planes, *rules, totals.ravel(), previous.ravel(), workers)
     end = [int(index) for index in np.unravel_index(totals[-1].argmin(), totals.shape[1:])]
     end.insert(axis, len(totals) - 1)
     if (total := float(totals[-1].min())) == np.inf:
