@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 
 import fastseg as fs
+from fastseg._arrays import sample_indices
 from tests.calls import CALLS, assert_same
 
 LAYOUTS = {
@@ -68,3 +69,10 @@ def test_bad_images(image, options, error, message):
     for function in (fs.canny, fs.mean_shift_segment):
         with pytest.raises(error, match=message):
             function(image, **options)
+
+
+@pytest.mark.parametrize("share", [0.3, 1.0])
+def test_a_sample_of_a_large_mask_counts_its_valid_pixels(share):
+    mask = (np.random.default_rng(0).random((301, 403)) < share).T
+    expected = np.flatnonzero(mask)[sample_indices(mask.sum(), None, 100)]
+    np.testing.assert_array_equal(sample_indices(mask.size, mask, 100), expected)

@@ -51,7 +51,10 @@ class MemberSums {
     for_each_index(channels_,
                    [&](auto c) { outside = fma(difference(c), difference(c), outside); });
     const Ints inside = outside_space(outside) <= 0;
-    const auto plus = [&](Floats sum, Floats term) { return inside ? sum + term : sum; };
+    const auto plus = [&](Floats sum, Floats term) {
+      // Only AVX-512 has masked sums. Elsewhere a choice costs more than adding 0.
+      return kLanes == 16 ? (inside ? sum + term : sum) : sum + Floats(Ints(term) & inside);
+    };
     in_line_ = plus(in_line_, splat(1.f));
     along_ = plus(along_, along);
     for_each_index(channels_, [&](auto c) {

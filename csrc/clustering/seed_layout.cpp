@@ -11,22 +11,23 @@ namespace {
 
 constexpr Index Point::* kAxes[] = {&Point::plane, &Point::row, &Point::column};
 
+using Counts = std::vector<std::int32_t>;
+
 // For each index of the box along the axis, the valid pixels at it.
-std::vector<Index> profile(const ArrayView& mask, Box box, int axis) {
+Counts profile(const ArrayView& mask, Box box, int axis) {
   const Index length = box.extent().*kAxes[axis];
-  std::vector<Index> counts(length, mask ? 0 : Grid::of(box.extent()).size() / length);
+  Counts counts(length, mask ? 0 : Grid::of(box.extent()).size() / length);
   if (!mask) return counts;
   for_each_row(box, [&](Point start) {
-    const std::uint8_t* valid = mask.at(start);
-    Index* count = &counts[(start - box.begin).*kAxes[axis]];
-    const Index columns = box.extent().column, step = mask.strides.column;
-    if (axis == 2) {
-      for (Index x = 0; x < columns; ++x) count[x] += valid[x * step] != 0;
-    } else {
-      Index sum = 0;
-      for (Index x = 0; x < columns; ++x) sum += valid[x * step] != 0;
+    const std::uint8_t* __restrict valid = mask.at(start);
+    auto* __restrict count = &counts[(start - box.begin).*kAxes[axis]];
+    const Index columns = box.extent().column;
+    with_constant<1>(mask.strides.column, [&](auto step) {
+      std::int32_t sum = 0;
+      for (Index x = 0; x < columns && axis == 2; ++x) count[x] += valid[x * step] != 0;
+      for (Index x = 0; x < columns && axis != 2; ++x) sum += valid[x * step] != 0;
       *count += sum;
-    }
+    });
   });
   return counts;
 }
@@ -40,7 +41,7 @@ class Dealer {
 
   void deal(Box box, int axis, std::array<float, 3> position) {
     context_.checkpoint();
-    const std::vector<Index> counts = profile(mask_, box, axis);
+    const Counts counts = profile(mask_, box, axis);
     if (axis == 2) return deal_strip(counts, position);
     const Index used = std::ranges::count_if(counts, [](Index count) { return count > 0; });
     const Index parts = std::clamp<Index>(std::llround(used / layout_.cell[axis]), used > 0, used);
@@ -58,7 +59,7 @@ class Dealer {
   }
 
  private:
-  void deal_strip(const std::vector<Index>& counts, std::array<float, 3> position) {
+  void deal_strip(const Counts& counts, std::array<float, 3> position) {
     const Index mass = std::reduce(counts.begin(), counts.end());
     const Index points = std::llround((dealt_ += mass) * share_) - std::ssize(layout_.positions);
     for (Index point = 0, column = 0, before = 0; point < points; ++point) {
@@ -83,7 +84,7 @@ SeedLayout lay_out_seeds(Context& context, Grid grid, const ArrayView& mask, Spa
   std::array<double, 3> extents{};
   Index valid = 0;
   for (int axis = 0; axis < 3; ++axis) {
-    const std::vector<Index> counts = profile(mask, grid.box(), axis);
+    const Counts counts = profile(mask, grid.box(), axis);
     extents[axis] = double(std::ranges::count_if(counts, [](Index n) { return n > 0; }));
     valid = std::reduce(counts.begin(), counts.end());
   }

@@ -74,12 +74,12 @@ void convert_color(const ImageView& image, Index count, float* out, Index stride
 void apply_mask(const ImageView& image, Point start, Index count, float* out, Index stride,
                 float missing) {
   const std::uint8_t* __restrict valid = image.mask.at(start);
-  with_constant<1>(image.mask.strides.column, [&](auto step) {
-    for (Index c = 0; c < image.channels(); ++c) {
-      float* __restrict row = out + c * stride;
-      for (Index i = 0; i < count; ++i) row[i] = valid[i * step] ? row[i] : missing;
-    }
-  });
+  const Index step = image.mask.strides.column, whole = step == 1 ? count / kLanes * kLanes : 0;
+  for (Index c = 0; c < image.channels(); ++c, out += stride) {
+    for (Index i = 0; i < whole; i += kLanes)
+      store(out + i, widen(valid + i) > 0 ? load(out + i) : splat(missing));
+    for (Index i = whole; i < count; ++i) out[i] = valid[i * step] ? out[i] : missing;
+  }
 }
 
 }  // namespace

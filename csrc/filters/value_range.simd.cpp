@@ -1,6 +1,7 @@
 #include "filters/value_range.hpp"
 
 #include <mutex>
+#include <span>
 
 #include "core/thread_pool.hpp"
 
@@ -83,17 +84,27 @@ template <class T>
 ValueRange range_in(const ArrayView& array, const ArrayView& mask, Box box) {
   constexpr Index kSize = sizeof(T);
   static constexpr std::uint8_t kValid = 1;
-  const Index count = box.extent().column, step = array.strides.column;
+  const Index step = array.strides.column;
   RangeFinder<T> finder;
-  for_each_row(box, [&](Point start) {
-    if (!mask && array.channel_stride == kSize && step == array.channels * kSize)
+  const auto add = [&](Point start, Index count, bool all_valid) {
+    if (all_valid && array.channel_stride == kSize && step == array.channels * kSize)
       return finder.add_run(array.at(start), count * array.channels);
     for (Index c = 0; c < array.channels; ++c) {
-      if (!mask && step == kSize)
+      if (all_valid && step == kSize)
         finder.add_run(array.at(start, c), count);
       else
         finder.add_scattered(array.at(start, c), step, mask ? mask.at(start) : &kValid,
                              mask.strides.column, count);
+    }
+  };
+  for_each_row(box, [&](Point p) {
+    if (!mask || mask.strides.column != 1) return add(p, box.extent().column, !mask);
+    // Most stretches of a mask are all of one kind.
+    for (constexpr Index kStretch = 128; p.column < box.end.column; p.column += kStretch) {
+      const Index count = std::min(kStretch, box.end.column - p.column);
+      std::uint8_t valid = 0;
+      for (const std::uint8_t byte : std::span(mask.at(p), count)) valid += byte != 0;
+      if (valid) add(p, count, valid == count);
     }
   });
   return finder.result();

@@ -48,7 +48,7 @@ void load_costs(Context& context, const ArrayView& costs, double* out, std::int3
   constexpr Index kSide = 16, kPage = 1024;
   const Grid grid = costs.grid;
   const Index rows = std::max<Index>(1, 4096 / grid.columns), step = costs.strides.column;
-  const Index planes = round_up(ceil_div(1 << 17, grid.rows * grid.columns), kSide);
+  const Index planes = round_up(ceil_div(1 << 17, grid.rows * grid.columns), 4 * kSide);
   parallel_for(context, Tiling{grid, {planes, rows, 1 << 16}}, [&](Box box) {
     for (Point p = box.begin; p.row < box.end.row; ++p.row) {
       for (p.column = box.begin.column; p.column < box.end.column; p.column += kSide) {
@@ -56,6 +56,7 @@ void load_costs(Context& context, const ArrayView& costs, double* out, std::int3
         for (p.plane = box.begin.plane; p.plane < box.end.plane; ++p.plane) {
           const std::uint8_t* from = costs.at(p);
           double* __restrict to = out + grid.index(p);
+          __builtin_prefetch(from + (kSide + p.plane % kSide) * step);
           for (Index x = 0; x < count; ++x)
             to[x] = std::min(kInfinity, double{read<Cost>(from + x * step)});
         }

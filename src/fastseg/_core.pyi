@@ -443,16 +443,22 @@ def contract(
     volumes: _Doubles,
     workers: int,
 ) -> None: ...
-def apply_laplacian(
-    graph: _WeightedGraph, vectors: _Doubles, out: _Doubles, workers: int
-) -> None: ...
-def invert_laplacian(
-    levels: Sequence[tuple[_WeightedGraph, _Int32s | None]],
-    shift: float,
-    vectors: _Doubles,
-    out: _Doubles,
-    workers: int,
-) -> None: ...
+
+VECTORS_AT_ONCE: int
+
+class SearchSpace:
+    def __init__(
+        self,
+        levels: Sequence[tuple[_WeightedGraph, _Int32s | None]],
+        components: _Int32s,
+        shift: float,
+        start: _Doubles,
+        workers: int,
+    ) -> None: ...
+    def correct(self, overlaps: _Doubles, energies: _Doubles) -> None: ...
+    def advance(self, coefficients: _Doubles, values: _Doubles, squares: _Doubles) -> None: ...
+    def read_estimates(self, out: _Doubles) -> None: ...
+
 def improve_cut(
     graph: _WeightedGraph, part_count: int, parts: _Int32s, at_border: _Bytes
 ) -> float: ...

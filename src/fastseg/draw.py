@@ -17,12 +17,11 @@ from fastseg._arrays import (
     as_binary,
     as_corners,
     both,
-    sample_indices,
     viewed,
 )
 from fastseg._inputs import ChannelAxis, CheckedImage, ImageLike, as_image, as_labels
 from fastseg.labels.boundaries import find_boundaries
-from fastseg.labels.region_graph import number_regions
+from fastseg.labels.region_graph import number_regions, region_graph
 
 __all__ = ["boundaries", "boxes", "cutout", "mean_colors", "overlay", "path", "pixels", "to_rgb"]
 
@@ -37,8 +36,7 @@ _MAX_WIDTH = 1000
 def _picture(image: CheckedImage) -> Picture:
     values, mask = image.pixels[..., :3], image.mask
     if values.dtype != np.uint8:
-        places = np.unravel_index(sample_indices(values[..., 0].size, mask), image.shape)
-        sample = values[places].astype(np.float64)
+        sample = image.values_at(image.sample_indices())[:, :3].astype(np.float64)
         sample = sample[np.isfinite(sample)]
         low, high = np.percentile(sample, (_CLIPPED, 100 - _CLIPPED)) if sample.size else (0, 0)
         if low == high:  # Nearly all is ground.
@@ -47,11 +45,12 @@ def _picture(image: CheckedImage) -> Picture:
         with np.errstate(over="ignore", invalid="ignore"):
             values = np.nan_to_num((values - low) * (255 / (high - low or 1)), copy=False)
         values = np.rint(values.clip(0, 255, out=values), out=values)
+    if mask is None and values.shape[-1] == 3:
+        return values.astype(np.uint8, "C")
     picture = np.empty((*image.shape, 3), np.uint8)
     for channel in range(3):
-        picture[..., channel] = values[..., channel % values.shape[-1]]
-    if mask is not None:
-        picture[~mask] = 0
+        plane = values[..., channel % values.shape[-1]]
+        picture[..., channel] = plane if mask is None else plane * mask
     return picture
 
 
@@ -157,8 +156,12 @@ def overlay(
     picture, given = _with_labels(image, labels, channel_axis)
     present, rows = number_regions(given, None if background is None else given != background)
     tints = np.vstack([alpha * _label_colors(present), (0, 0, 0)]).astype(np.uint8)
-    faded = np.rint(np.arange(256) * (1 - alpha)).astype(np.uint8)
-    return np.where(rows[..., None] >= 0, faded[picture] + tints[rows], picture)
+    shares = np.full(tints.shape, round(256 * (1 - alpha)), np.uint16)  # Of 256, for the picture.
+    shares[-1] = 256
+    faded = shares.take(rows, axis=0)
+    faded *= picture
+    faded >>= 8
+    return np.asarray(np.add(faded, tints.take(rows, axis=0), out=picture, casting="unsafe"))
 
 
 def mean_colors(
@@ -172,11 +175,9 @@ def mean_colors(
     array([[15, 15, 90]], dtype=uint8)
     """
     picture, given = _with_labels(image, labels, channel_axis)
-    rows = number_regions(given, None)[1].reshape(-1) + 1
-    sums = [np.bincount(rows, channel) for channel in picture.reshape(-1, 3).T]
-    means = np.rint(sums / np.bincount(rows).clip(1)).T.astype(np.uint8, order="C")
-    means[0] = 0
-    return np.asarray(means.take(rows, axis=0).reshape(picture.shape))
+    rows = number_regions(given, None)[1]
+    means = np.vstack([region_graph(picture, rows, channel_axis=-1).mean, (0, 0, 0)])
+    return np.asarray(np.rint(means).astype(np.uint8).take(rows, axis=0))
 
 
 def _segments(starts: Array, ends: Array, shape: tuple[int, ...]) -> Sequence[Array]:

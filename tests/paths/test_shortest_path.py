@@ -50,6 +50,19 @@ def test_fields_match_scipy(problem, count):
         assert_is_path(field.path_to(target), start, target, graph, cost.shape, options["spacing"])
 
 
+@pytest.mark.parametrize("neighbors", [4, 8, 16])
+@pytest.mark.parametrize("options", [{}, {"spacing": (3, 1)}, {"charge": "entered"}])
+def test_batches_of_the_heap_lose_no_path(photo, neighbors, options):
+    cost = 1 + (photo[:200, :200, 0] / 25.0) ** 2
+    options = {"neighbors": neighbors, **options}
+    swept = fs.distance_field(cost, (9, 9), method="fstar", **options).distance
+    limit = np.median(swept)
+    near = fs.distance_field(cost, (9, 9), method="dijkstra", max_cost=limit, **options).distance
+    np.testing.assert_array_equal(near, np.where(swept <= limit, swept, np.inf))
+    path = fs.shortest_path(cost, (9, 9), (190, 170), method="astar", **options)
+    assert path.cost == pytest.approx(swept[190, 170], rel=1e-10)
+
+
 def test_methods_agree_across_many_tiles(photo):
     cost = 1 + (photo[..., 0] / 25.0) ** 2
     cost[photo[..., 2] > 190] = np.inf

@@ -85,3 +85,22 @@ def test_more_components_than_the_coarse_start_has_nodes():
     chain = scipy.sparse.diags_array([np.ones(19)] * 2, offsets=[-1, 1])
     values = fs.spectral_embedding(scipy.sparse.block_diag([chain] * 320), 321).values
     np.testing.assert_allclose(values[-3:], [0, *[1 - np.cos(np.pi / 19)] * 2], atol=1e-6)
+
+
+@pytest.mark.parametrize(
+    ("power", "scale", "count", "tol"),
+    [
+        (1, 1, 20, 1e-9),
+        (4, 1, 8, 1e-4),
+        (40, 1, 8, 1e-4),
+        (1, 1e-290, 3, 1e-4),
+        (1, 1e290, 3, 1e-4),
+    ],
+)
+def test_tight_tolerances_and_extreme_weights(photo, power, scale, count, tol):
+    weights = fs.affinity(photo[100:128, 100:128]).power(power) * scale
+    found = fs.spectral_embedding(weights, count, tol=tol)
+    scaled = found.vectors * np.sqrt(weights.sum(axis=1))[:, None]
+    np.testing.assert_allclose(scaled.T @ scaled, np.eye(count), atol=1e-9)
+    expected = graphs.eigenvalues(weights.toarray())[:count]
+    np.testing.assert_allclose(found.values, expected, atol=max(tol**2, 1e-13))

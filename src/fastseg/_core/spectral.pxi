@@ -21,16 +21,27 @@ cdef extern from "regions/coarsening.hpp" namespace "fastseg" nogil:
     ) except +
 
 
-cdef extern from "regions/multigrid.hpp" namespace "fastseg" nogil:
+cdef extern from "regions/spectral.hpp" namespace "fastseg" nogil:
     cdef struct GraphLevel:
         WeightedGraph graph
         const int32_t* groups
 
-    void cpp_apply_laplacian "fastseg::apply_laplacian"(
-        Context&, const WeightedGraph&, int64_t width, const double*, double*
-    ) except +
-    void cpp_invert_laplacian "fastseg::invert_laplacian"(
-        Context&, const vector[GraphLevel]&, double shift, int64_t width, const double*, double*
+    ctypedef const GraphLevel const_GraphLevel "const fastseg::GraphLevel"
+
+    cdef cppclass Eigenproblem:
+        span[const_GraphLevel] levels
+        const int32_t* components
+        double shift
+        int64_t width
+
+    cdef cppclass CppSearchSpace "fastseg::SearchSpace":
+        void correct(Context&, double* overlaps, double* energies) except +
+        void advance(Context&, const double*, const double* values, double* squares) except +
+        void read_estimates(Context&, double* out) except +
+
+    const int64_t kVectorsAtOnce
+    unique_ptr[CppSearchSpace] make_search_space(
+        Context&, const Eigenproblem&, const double* start
     ) except +
 
 
@@ -112,27 +123,56 @@ def contract(
         cpp_contract(context, view, &groups[0], out)
 
 
-def apply_laplacian(graph, const double[:, ::1] vectors, double[:, ::1] out, int workers):
-    cdef Context context
-    cdef WeightedGraph view = graph_of(graph)
-    configure(context, workers)
-    with nogil:
-        cpp_apply_laplacian(context, view, vectors.shape[1], &vectors[0, 0], &out[0, 0])
+VECTORS_AT_ONCE = kVectorsAtOnce
 
 
-def invert_laplacian(
-    levels, double shift, const double[:, ::1] vectors, double[:, ::1] out, int workers
-):
-    cdef Context context
-    cdef vector[GraphLevel] views
-    cdef const int32_t[::1] groups
-    for graph, groups in levels:
-        views.push_back(GraphLevel(graph_of(graph), NULL))
-        if groups is not None:
-            views.back().groups = &groups[0]
-    configure(context, workers)
-    with nogil:
-        cpp_invert_laplacian(context, views, shift, vectors.shape[1], &vectors[0, 0], &out[0, 0])
+cdef class SearchSpace:
+    cdef tuple owners
+    cdef unique_ptr[CppSearchSpace] space
+    cdef int workers
+
+    def __cinit__(
+        self,
+        levels,
+        const int32_t[::1] components,
+        double shift,
+        const double[:, ::1] start,
+        int workers,
+    ):
+        cdef Context context
+        cdef Eigenproblem problem
+        cdef vector[GraphLevel] views
+        cdef const int32_t[::1] groups
+        for graph, groups in levels:
+            views.push_back(GraphLevel(graph_of(graph), NULL))
+            if groups is not None:
+                views.back().groups = &groups[0]
+        self.owners, self.workers = (tuple(levels), components), workers
+        problem.levels = span[const_GraphLevel](views.data(), views.size())
+        problem.components, problem.shift, problem.width = &components[0], shift, start.shape[1]
+        configure(context, workers)
+        with nogil:
+            self.space = make_search_space(context, problem, &start[0, 0])
+
+    def correct(self, double[:, ::1] overlaps, double[:, ::1] energies):
+        cdef Context context
+        configure(context, self.workers)
+        with nogil:
+            self.space.get().correct(context, &overlaps[0, 0], &energies[0, 0])
+
+    def advance(
+        self, const double[:, ::1] coefficients, const double[::1] values, double[::1] squares
+    ):
+        cdef Context context
+        configure(context, self.workers)
+        with nogil:
+            self.space.get().advance(context, &coefficients[0, 0], &values[0], &squares[0])
+
+    def read_estimates(self, double[:, ::1] out):
+        cdef Context context
+        configure(context, self.workers)
+        with nogil:
+            self.space.get().read_estimates(context, &out[0, 0])
 
 
 def improve_cut(graph, int64_t part_count, int32_t[::1] parts, uint8_t[::1] at_border):

@@ -60,13 +60,16 @@ def number_regions(
         present = np.unique(labels[labels >= 0])
         return present, np.where(labels < 0, -1, np.searchsorted(present, labels)).astype(np.int32)
     occurs = np.zeros(top + 2, bool)  # Label -1 lands on the last entry.
-    occurs[labels] = True
+    flat = labels.ravel()
+    occurs[flat[0]] = occurs[flat[1:].compress(flat[1:] != flat[:-1])] = True
     present = np.flatnonzero(occurs[:-1]).astype(np.int32)
     if len(present) == top + 1:
         return present, labels
+    if len(present) == top and not occurs[0] and not occurs[-1]:
+        return present, labels - 1
     rows = np.cumsum(occurs, dtype=np.int32) - 1
     rows[-1] = -1
-    return present, rows[labels]
+    return present, rows.take(labels)
 
 
 def face_sizes(spacing: tuple[float, ...]) -> tuple[float, ...]:

@@ -3,8 +3,6 @@
 from __future__ import annotations
 
 import math
-import warnings
-from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
@@ -12,7 +10,6 @@ import numpy as np
 
 from fastseg import _core
 from fastseg._arguments import Progress, integer, listener, number
-from fastseg._arrays import packed
 from fastseg._config import require_memory, resolve_workers
 from fastseg._threads import IMPORTING
 from fastseg.regions.weighted_graph import (
@@ -28,7 +25,9 @@ _DENSE_NODES = 600
 _NODES_PER_VECTOR = 12  # With fewer, a dense solver is quicker.
 _RESOLUTION = 1e-7  # The least eigenvalue that the tolerance is relative to.
 _SHIFT_OVER_VALUE = 0.1
-_ROUGH_ROUNDS, _RESTARTS = 4, 8
+_START_NODES, _START_NOISE = 64, 3e-3
+_DEPENDENT = 1e-10  # The least squared length of what a unit vector adds to the others.
+_ROUGH_ROUNDS = 4
 
 
 class ConvergenceError(RuntimeError):
@@ -51,53 +50,59 @@ class SpectralEmbedding:
     vectors: Doubles
 
 
-# Below, vectors are multiplied by the root of D. The problem is then an ordinary, symmetric one.
-
-
-def solve_dense(graph: WeightedGraph, null_space: Doubles, count: int) -> tuple[Doubles, Doubles]:
-    """The lowest eigenpairs orthogonal to ``null_space``."""
+def _solve_dense(levels: list[Level], count: int) -> tuple[Doubles, Doubles]:
+    """The lowest eigenpairs after those of the components."""
     with IMPORTING:
         import scipy.linalg
 
+    graph, components = levels[0].graph, ancestors(levels)
+    # With the vectors multiplied by the root of D, the problem is an ordinary, symmetric one.
     weights, roots = graph.dense(), np.sqrt(graph.volumes)
     laplacian = (np.diag(weights.sum(axis=1)) - weights) / roots / roots[:, None]
-    laplacian += 3 * null_space @ null_space.T  # Above all other eigenvalues.
+    constants = np.sqrt(graph.volumes / levels[-1].graph.volumes[components])
+    # This lifts the components' own vectors above all others.
+    laplacian += 3 * np.outer(constants, constants) * (components[:, None] == components)
     values, vectors = scipy.linalg.eigh(laplacian, subset_by_index=(0, count - 1))
-    return values.clip(0), vectors
+    return values.clip(0), vectors / roots[:, None]
 
 
-def _null_space(levels: list[Level]) -> Doubles:
-    """A unit vector for each component."""
-    graph, components = levels[0].graph, ancestors(levels)
-    vectors = np.zeros((graph.nodes, levels[-1].graph.nodes))
-    shares = graph.volumes / levels[-1].graph.volumes[components]
-    vectors[np.arange(graph.nodes), components] = np.sqrt(shares)
-    return vectors
-
-
-def _operator(kernel: Callable[..., None], *first: Any, workers: int) -> Callable[[Any], Doubles]:
-    def apply(vectors: Any) -> Doubles:
-        out = np.empty(vectors.shape)
-        kernel(*first, packed(vectors, np.float64), out, workers)
-        return out
-
-    return apply
-
-
-def _coarse_start(levels: list[Level], count: int) -> tuple[float, Doubles]:
-    """A bound on the last eigenvalue, and the vectors of a small level, spread over the first."""
-    largest = max(_DENSE_NODES // 2, 6 * count) + levels[-1].graph.nodes
+def _coarse_start(levels: list[Level], count: int, width: int) -> tuple[float, Doubles]:
+    """A bound on eigenvalue ``count``, and the vectors of a small level, spread over the first."""
+    graph, parts, components = levels[0].graph, levels[-1].graph, ancestors(levels)
+    largest = max(_START_NODES, 6 * width) + parts.nodes
     depth = next(i for i, level in enumerate(levels) if level.graph.nodes <= largest)
-    coarse, roots = levels[depth].graph, np.sqrt(levels[0].graph.volumes)[:, None]
-    # Noise stands in for the vectors that a level may be too small to give.
-    start, bound = np.random.default_rng(0).normal(size=(len(roots), count)), 1.0
-    if (known := min(count, coarse.nodes - levels[-1].graph.nodes)) > 0:
-        values, vectors = solve_dense(coarse, _null_space(levels[depth:]), known)
-        spread = (vectors / np.sqrt(coarse.volumes)[:, None])[ancestors(levels[: depth + 1])]
-        start *= 1e-3 / math.sqrt(len(roots))
-        start[:, :known] += spread * roots
-        bound = values[-1] if known == count else bound
+    start, bound = np.empty((graph.nodes, width)), 1.0
+    if (known := min(width, levels[depth].graph.nodes - parts.nodes)) > 0:
+        values, vectors = _solve_dense(levels[depth:], known)
+        start[:, :known] = vectors[ancestors(levels[: depth + 1])]
+        bound = values[count - 1] if known >= count else bound
+    # Noise stands in for the vectors that the level is too small to give, or that it misses.
+    rng, shares = np.random.default_rng(0), graph.volumes / parts.volumes[components]
+    start[:, known:] = 0
+    for column in start.T:
+        noise = (rng.random(graph.nodes) - 0.5) / np.sqrt(graph.volumes)
+        noise -= np.bincount(components, noise * shares)[components]
+        column += noise * (_START_NOISE / math.sqrt(graph.nodes))
     return bound, start
+
+
+def _orthonormal(overlaps: Doubles, basis: Doubles) -> Doubles:
+    """Combines the basis vectors, which are about 1 long, without those that depend on others."""
+    sizes, turn = np.linalg.eigh(basis.T @ overlaps @ basis)
+    kept = sizes > _DEPENDENT
+    return np.asarray(basis @ turn[:, kept] / np.sqrt(sizes[kept]))
+
+
+def _rayleigh_ritz(overlaps: Doubles, energies: Doubles, width: int) -> tuple[Doubles, Doubles]:
+    """The lowest eigenpairs within a search space, whose first ``width`` vectors are never lost."""
+    overlaps, energies = (np.triu(each) + np.triu(each, 1).T for each in (overlaps, energies))
+    lengths = np.sqrt(overlaps.diagonal())
+    units = np.diag(np.divide(1, lengths, out=np.zeros_like(lengths), where=lengths > 0))
+    kept = _orthonormal(overlaps, units[:, :width])
+    others = units[:, width:] - kept @ (kept.T @ overlaps @ units[:, width:])
+    basis = np.hstack([kept, _orthonormal(overlaps, others)])
+    values, turn = np.linalg.eigh(basis.T @ energies @ basis)
+    return values[:width], basis @ turn[:, :width]
 
 
 def _solve_iteratively(
@@ -108,47 +113,27 @@ def _solve_iteratively(
     progress: Progress | None,
     workers: int,
 ) -> tuple[Doubles, Doubles]:
-    with IMPORTING:
-        import scipy.sparse.linalg
-
-    null_space, iterations = _null_space(levels), 0
-    value, vectors = _coarse_start(levels, count)
-    multiply = _operator(_core.apply_laplacian, levels[0].graph, workers=workers)
+    # The vectors beyond `count` cost nothing more, and hasten the others.
+    width = count + -count % _core.VECTORS_AT_ONCE
+    require_memory(levels[0].graph.nodes * (56 * width + 400))
+    value, vectors = _coarse_start(levels, count, width)
     shift = _SHIFT_OVER_VALUE * max(value, _RESOLUTION) / 2 ** min(len(levels) - 1, 4)
-    invert = _operator(_core.invert_laplacian, levels, shift, workers=workers)
-
-    def precondition(residuals: Doubles) -> Doubles:
-        nonlocal iterations
-        error = math.sqrt(np.einsum("ij,ij->j", residuals, residuals).max())
-        if (iterations := iterations + 1) > max_iter:
-            raise ConvergenceError(
-                f"after {max_iter} iterations, an eigenvector's residual is still {error:.2g}. "
-                "Raise max_iter or tol"
-            )
+    space = _core.SearchSpace(levels, ancestors(levels), shift, vectors, workers)
+    (overlaps, energies), squares = np.empty((2, 3 * width, 3 * width)), np.empty(width)
+    for iteration in range(1, max_iter + 1):
+        space.correct(overlaps, energies)
+        values, coefficients = _rayleigh_ritz(overlaps, energies, width)
+        space.advance(coefficients, values, squares)
+        error = math.sqrt(squares[:count].max())
         if progress:
-            progress(iterations, error)
-        return invert(residuals)
-
-    vectors = invert(vectors - null_space @ (null_space.T @ vectors))
-    # The solver's own verdict is not trusted. If it has broken down, it is started again.
-    for _ in range(_RESTARTS):
-        vectors, _ = np.linalg.qr(vectors - null_space @ (null_space.T @ vectors))
-        values, turn = np.linalg.eigh(vectors.T @ (images := multiply(vectors)))
-        vectors, residuals = vectors @ turn, images @ turn - vectors @ (turn * values)
-        allowed = tol * math.sqrt(max(values[-1], _RESOLUTION))
-        if np.linalg.norm(residuals, axis=0).max() <= allowed:
-            return values.clip(0), vectors
-        warnings.filterwarnings("ignore", category=UserWarning, module=__name__)
-        _, vectors = scipy.sparse.linalg.lobpcg(
-            multiply,
-            vectors,
-            M=precondition,
-            Y=null_space,
-            tol=allowed / 2,
-            maxiter=max_iter + 1,
-            largest=False,
-        )
-    raise ConvergenceError(f"rounding keeps the eigenvectors from reaching tol={tol:g}. Raise it")
+            progress(iteration, error)
+        if error <= tol * math.sqrt(max(values[count - 1], _RESOLUTION)):
+            space.read_estimates(vectors)
+            return values[:count].clip(0), vectors[:, :count]
+    raise ConvergenceError(
+        f"after {max_iter} iterations, an eigenvector's residual is still {error:.2g}. "
+        "Raise max_iter or tol"
+    )
 
 
 def _contrasts(volumes: Doubles, count: int) -> Doubles:
@@ -176,14 +161,13 @@ def embed(
     if count > zeros:
         if graph.nodes <= max(_DENSE_NODES, _NODES_PER_VECTOR * count):
             require_memory(32 * graph.nodes**2)
-            further, scaled = solve_dense(graph, _null_space(levels), count - zeros)
+            further, found = _solve_dense(levels, count - zeros)
         else:
-            require_memory(graph.nodes * (120 * count + 400))
-            further, scaled = _solve_iteratively(
+            further, found = _solve_iteratively(
                 levels, count - zeros, tol, max_iter, progress, workers
             )
         values = np.concatenate([values, further])
-        vectors = np.hstack([vectors, scaled / np.sqrt(graph.volumes)[:, None]])
+        vectors = np.hstack([vectors, found])
     vectors *= np.sign(vectors[np.abs(vectors).argmax(axis=0), np.arange(count)])
     return SpectralEmbedding(values, vectors)
 
@@ -224,7 +208,7 @@ def spectral_embedding(
     """Solve Shi and Malik's eigenproblem, ``(D - W) y = value * D y``, for the lowest values.
 
     ``D`` is the diagonal of the row sums of ``W``, with 1 for a row of zeros. Large graphs go to
-    SciPy's LOBPCG, started and preconditioned on coarser graphs; time is then about
+    LOBPCG (Knyazev 2001), started and preconditioned on coarser graphs; time is then about
     O(entries * n_vectors + n * n_vectors**2).
 
     Parameters
