@@ -19,7 +19,7 @@ from fastseg.labels.boundaries import find_boundaries
 
 Method = Callable[[np.ndarray], np.ndarray]
 
-_PLOT = Path(__file__).parent.parent / "docs" / "precision-recall.png"
+_PLOT = Path(__file__).parent.parent / "docs" / "figures" / "precision-recall.png"
 
 
 def _thinned(sigma: float, convert: Method = np.asarray) -> Method:

@@ -18,7 +18,7 @@ from fastseg.benchmark.scene import Photo, require_size, resized
 from fastseg.benchmark.timing import time_in_turns
 
 _MOST_MEGAPIXELS = 0.5
-_COLUMNS, _SIDE, _GAP, _CAPTION = 4, 480, 10, 28
+_SIDE, _GAP, _CAPTION = 480, 10, 28
 _SECONDS_PER_METHOD = 0.05
 
 
@@ -92,15 +92,15 @@ def run_methods(photo: Photo) -> list[Panel]:
     return panels
 
 
-def lay_out(panels: list[Panel]) -> Photo:
+def lay_out(panels: list[Panel], per_row: int = 4) -> Photo:
     shape = panels[0].picture.shape[:2]
     rows, columns = (max(1, round(side * _SIDE / max(shape))) for side in shape)
     across, down = max(columns, _SIDE * 2 // 3) + _GAP, rows + _CAPTION + _GAP
-    size = _COLUMNS * across + _GAP, math.ceil(len(panels) / _COLUMNS) * down + _GAP
+    size = per_row * across + _GAP, math.ceil(len(panels) / per_row) * down + _GAP
     sheet = PIL.Image.new("RGB", size, "white")
     pen, font = PIL.ImageDraw.Draw(sheet), PIL.ImageFont.load_default(17)
     for index, (name, seconds, picture) in enumerate(panels):
-        left, top = _GAP + index % _COLUMNS * across, _GAP + index // _COLUMNS * down
+        left, top = _GAP + index % per_row * across, _GAP + index // per_row * down
         pen.text(
             (left, top + 3),
             name if seconds is None else f"{name}: {seconds * 1e3:.1f} ms",

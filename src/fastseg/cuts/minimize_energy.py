@@ -36,7 +36,7 @@ class Labeling:
         Of these labels. An int if every cost is an integer.
     lower_bound : float or None
         No labelling has less energy. Known after an exact cut, and after reweighted "bp".
-    marginals : (*shape, labels) array or None
+    marginals : (..., labels) array or None
         Each label's probability, from "mean_field" and "anneal"; 0 outside the mask.
     """
 
@@ -104,7 +104,7 @@ def minimize_energy(
 
     Parameters
     ----------
-    unary : (*shape, labels) array
+    unary : (..., labels) array
         +inf forbids a label.
     pairwise : (labels, labels) array, or scalar
         A scalar is the cost of any two unequal labels (Potts).

@@ -32,7 +32,7 @@ class Gradient:
 
     Attributes
     ----------
-    components : (ndim, *shape) array
+    components : (ndim, ...) array
         Along each axis, in NumPy's order.
     magnitude : array
     spacing : tuple of float, optional
