@@ -66,3 +66,12 @@ def test_bad_options():
         fs.draw.path(BLACK, [(0, np.nan)])
     with pytest.raises(ValueError, match="shape"):
         fs.draw.overlay(BLACK, BLACK.T)
+
+
+@pytest.mark.parametrize("width", [1, 2, 5, 12, 1000])
+def test_a_mark_is_a_square_of_its_width(width):
+    expected = np.zeros((40, 50), bool)
+    top, left = max(0, 20 - (width - 1) // 2), max(0, 3 - (width - 1) // 2)
+    expected[top : 21 + width // 2, left : 4 + width // 2] = True
+    drawn = fs.draw.path(np.zeros((40, 50), np.uint8), [(20, 3)], width=width)
+    np.testing.assert_array_equal(drawn[..., 0] > 0, expected)

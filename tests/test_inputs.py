@@ -1,8 +1,9 @@
 import numpy as np
+import PIL.Image
 import pytest
 
 import fastseg as fs
-from fastseg._arrays import sample_indices
+from fastseg._sampling import sample_indices
 from tests.calls import CALLS, assert_same
 
 LAYOUTS = {
@@ -76,3 +77,19 @@ def test_a_sample_of_a_large_mask_counts_its_valid_pixels(share):
     mask = (np.random.default_rng(0).random((301, 403)) < share).T
     expected = np.flatnonzero(mask)[sample_indices(mask.sum(), None, 100)]
     np.testing.assert_array_equal(sample_indices(mask.size, mask, 100), expected)
+
+
+def test_a_true_of_255_counts_as_1(step):
+    from_pillow = np.asarray(PIL.Image.fromarray(step > 0))
+    assert fs.grid_max_flow(from_pillow, 1000, {(0, 1): 0}).flow == 128
+    assert sorted(fs.kmeans(from_pillow, 2).centers.ravel()) == [0, 1]
+
+
+def test_what_a_masked_argument_hides_counts_as_0():
+    row, hidden = np.array([[0, 1, 8, 9]]), np.ma.array([[True] * 4], mask=[[1, 0, 0, 0]])
+    assert fs.kmeans(row, 2, mask=hidden).labels[0, 0] == -1
+    assert sorted(fs.kmeans(row, 2, sample_weight=hidden).centers.ravel()) == [1, 8.5]
+    assert fs.distance_field(np.ones((1, 4)), hidden).distance.tolist() == [[1, 0, 0, 0]]
+    assert fs.draw.pixels(np.zeros((1, 4), "u1"), hidden)[0, :2, 0].tolist() == [0, 255]
+    with pytest.raises(ValueError, match="masked"):
+        fs.distance_field(row, np.ma.array([0, 2], mask=[0, 1]))

@@ -169,8 +169,8 @@ std::unique_ptr<PointTree> build_tree(Context& context, const PointSet& points) 
     const PointTree::Level* under = levels.empty() ? nullptr : &levels.back();
     const PointSet& below = under ? under->centroids : points;
     const PointTree::Level& level = levels.emplace_back(below.blocks, points.channels);
-    parallel_for(context, bands({1, 1, level.centroids.blocks * kBlock}, 512), [&](Box run) {
-      for (Index node = run.begin.column; node < run.end.column; ++node) {
+    parallel_runs(context, level.centroids.blocks * kBlock, 512, [&](Index begin, Index end) {
+      for (Index node = begin; node < end; ++node) {
         const Index block = std::min(node, below.blocks - 1);
         const float* low = under ? under->boxes(block) : below.values(block);
         summarize(below, block, low, under ? low + points.channels * kBlock : low, level, node);
@@ -184,10 +184,10 @@ void shift_windows(Context& context, const PointTree& tree, const WindowOptions&
                    float* windows, Index count, double* densities, std::uint8_t* arrived) {
   const double tolerance2 = std::pow(options.tolerance * options.bandwidth, 2);
   const Index batch = std::clamp<Index>(count / (16 * context.workers()), 1, 64);
-  parallel_for(context, bands({1, 1, count}, batch), [&](Box run) {
+  parallel_runs(context, count, batch, [&](Index begin, Index end) {
     with_constant<1, 3>(tree.points.channels, [&](auto channels) {
       Window window(context, tree, options, channels);
-      for (Index i = run.begin.column; i < run.end.column; ++i) {
+      for (Index i = begin; i < end; ++i) {
         arrived[i] = false;
         for (Index step = 0; step < options.max_steps && !arrived[i]; ++step)
           arrived[i] = window.step(windows + i * channels) <= tolerance2;

@@ -138,9 +138,9 @@ std::unique_ptr<PointSet> merge_equal(Context& context, Index channels, Lattice 
       *next++ = word * 64 + std::countr_zero(bits);
   std::fill_n(next, padded - size, 0);
 
-  parallel_for(context, bands({1, 1, std::max<Index>(points->blocks, 1)}, 128), [&](Box run) {
+  parallel_runs(context, points->blocks, 128, [&](Index begin, Index end) {
     const Buffer<std::int32_t> levels(channels * kBlock);
-    for (Index b = run.begin.column; b < std::min(run.end.column, points->blocks); ++b) {
+    for (Index b = begin; b < end; ++b) {
       order.decode(&distinct[b * kBlock], levels.data());
       for (Index i = 0; i < channels * kBlock; ++i)
         points->values(b)[i] = float(lattice.origin + lattice.step * levels[i]);

@@ -257,8 +257,8 @@ void settle(Context& context, Clusters& clusters, ImageView image, Sampling samp
     while (iteration == 0 && image.mask && leaves_gaps() && clusters.widen()) assign(0);
     with_constant<1, 3>(image.channels(), [&](auto channels) {
       const Index batch = std::max<Index>(1, (Index{clusters.count()} << 12) / grid.size());
-      parallel_for(context, bands({1, 1, clusters.count()}, batch), [&](Box run) {
-        for (Index j = run.begin.column; j < run.end.column; ++j)
+      parallel_runs(context, clusters.count(), batch, [&](Index begin, Index end) {
+        for (Index j = begin; j < end; ++j)
           clusters.update(std::int32_t(j), planar, channels, labels.data(), stride);
       });
     });

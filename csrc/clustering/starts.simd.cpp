@@ -9,12 +9,10 @@ FASTSEG_SIMD_BEGIN
 
 std::vector<Draw> draw_sample(Context& context, const ImageView& image, const float* weights,
                               const SampleRule& rule, Part place) {
-  const Tiling tiling = light_bands(image.grid());
-  std::vector<std::vector<Draw>> parts(tiling.size());
-  parallel_for(context, tiling.size(), [&](Index band) {
+  return parallel_collect<Draw>(context, light_bands(image.grid()), [&](Box band, auto& draws) {
     alignas(64) float own[kBlock];
     std::fill_n(own, kBlock, 1.f);
-    for_each_pixel_block(image, tiling[band], [&](const float* values, Index first, Index count) {
+    for_each_pixel_block(image, band, [&](const float* values, Index first, Index count) {
       const Index in_whole = place.whole.index(place.origin + image.grid().point(first));
       if (weights) std::copy_n(weights + first, count, own);
       for (Index i = 0; i < count; i += kLanes) {
@@ -23,14 +21,11 @@ std::vector<Draw> draw_sample(Context& context, const ImageView& image, const fl
         unsigned drawn = less_bits(uniform_by_index(in_whole + i, rule.seed), chance);
         for (; drawn; drawn &= drawn - 1) {
           const int lane = std::countr_zero(drawn);
-          parts[band].push_back({first + i + lane, own[i + lane] / std::min(chance[lane], 1.f)});
+          draws.push_back({first + i + lane, own[i + lane] / std::min(chance[lane], 1.f)});
         }
       }
     });
   });
-  std::vector<Draw> draws;
-  for (const auto& part : parts) draws.insert(draws.end(), part.begin(), part.end());
-  return draws;
 }
 
 void kmeans_plus_plus(Context& context, const float* values, const float* weights, Index count,

@@ -1,8 +1,6 @@
 // The offsets to a pixel's neighbours: 4, 8 or 16 in an image; 6, 18 or 26 in a volume.
 #pragma once
 
-#include <array>
-
 #include "core/grid.hpp"
 
 namespace fastseg {

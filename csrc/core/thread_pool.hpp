@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <functional>
+#include <vector>
 
 #include "core/buffer.hpp"
 #include "core/context.hpp"
@@ -21,24 +22,41 @@ void parallel_for(Context& context, const Tiling& tiling, Task&& task) {
   parallel_for(context, tiling.size(), [&](Index tile) { task(tiling[tile]); });
 }
 
-// Bands of the size that repays a thread when a pixel takes a nanosecond or so.
-constexpr Tiling light_bands(Grid grid) { return bands(grid, 1 << 15); }
+// As many pixels as repay a thread when each takes a nanosecond or so.
+inline constexpr Index kLightWork = 1 << 15;
+constexpr Tiling light_bands(Grid grid) { return bands(grid, kLightWork); }
 
-// Runs task(begin, end) over runs of [0, count).
+// Runs task(begin, end) over [0, count), in runs of that length.
+template <class Task>
+void parallel_runs(Context& context, Index count, Index length, Task&& task) {
+  parallel_for(context, ceil_div(count, length),
+               [&](Index run) { task(run * length, std::min(count, (run + 1) * length)); });
+}
 template <class Task>
 void parallel_runs(Context& context, Index count, Task&& task) {
-  if (count > 0)
-    parallel_for(context, light_bands({1, 1, count}),
-                 [&](Box run) { task(run.begin.column, run.end.column); });
+  parallel_runs(context, count, kLightWork, task);
+}
+
+// Runs task(tile, found) for each tile, and joins in their order what it appends to `found`.
+template <class T, class Task>
+std::vector<T> parallel_collect(Context& context, const Tiling& tiling, Task&& task) {
+  std::vector<std::vector<T>> parts(tiling.size());
+  parallel_for(context, tiling.size(), [&](Index tile) { task(tiling[tile], parts[tile]); });
+  std::size_t count = 0;
+  for (const auto& part : parts) count += part.size();
+  std::vector<T> all;
+  all.reserve(count);
+  for (const auto& part : parts)
+    context.checkpoint(), all.insert(all.end(), part.begin(), part.end());
+  return all;
 }
 
 // For a buffer of the image's size: its first touch is most of the cost, and worth sharing.
 template <class T>
 Buffer<T> filled(Context& context, Index size, T value = {}) {
-  constexpr Index kRun = (1 << 20) / sizeof(T);
   Buffer<T> buffer(size);
-  parallel_for(context, ceil_div(size, kRun), [&](Index run) {
-    std::fill_n(&buffer[run * kRun], std::min(kRun, size - run * kRun), value);
+  parallel_runs(context, size, (1 << 20) / sizeof(T), [&](Index begin, Index end) {
+    std::fill(buffer.data() + begin, buffer.data() + end, value);
   });
   return buffer;
 }

@@ -1,8 +1,6 @@
 #include "cuts/local_updates.hpp"
 
 #include <algorithm>
-#include <atomic>
-#include <functional>
 #include <mutex>
 #include <vector>
 
@@ -79,11 +77,10 @@ Result sweep(Context& context, const RandomField& field, auto combine, auto upda
   std::mutex mutex;
   for (const auto& sites : field.colors) {
     const Index run = std::max<Index>(1, (1 << 14) / field.labels);
-    parallel_for(context, bands({1, 1, std::ssize(sites)}, run), [&](Box box) {
+    parallel_runs(context, std::ssize(sites), run, [&](Index begin, Index end) {
       SiteCosts scratch(field);
       Result part{};
-      for (Index i = box.begin.column; i < box.end.column; ++i)
-        part = combine(part, update(scratch, sites[i]));
+      for (Index i = begin; i < end; ++i) part = combine(part, update(scratch, sites[i]));
       const std::lock_guard lock(mutex);
       total = combine(total, part);
     });

@@ -1,7 +1,6 @@
 #include "cuts/max_flow.hpp"
 
 #include <limits>
-#include <vector>
 
 #include "cuts/flow_graph.hpp"
 

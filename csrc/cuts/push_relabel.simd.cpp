@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <atomic>
-#include <vector>
 
 #include "core/array.hpp"
 #include "cuts/tile_rounds.hpp"

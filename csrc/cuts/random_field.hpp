@@ -1,7 +1,6 @@
 // An energy on a general graph, as the methods that update one site at a time see it.
 #pragma once
 
-#include <cstdint>
 #include <vector>
 
 #include "cuts/graph.hpp"

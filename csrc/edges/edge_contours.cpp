@@ -179,14 +179,10 @@ std::vector<Contour> link_edges(Context& context, Grid grid, Spacing spacing, do
     for (Index i = run.begin.column; i < run.end.column; ++i)
       points[i] = locate(grid, spacing, slopes, pixels[i]);
   });
-  std::vector<std::vector<Pair>> parts(runs.size());
-  parallel_for(context, runs.size(), [&](Index run) {
-    parts[run] = find_pairs(grid, spacing, {pixels, std::size_t(count)}, points,
-                            runs[run].begin.column, runs[run].end.column);
+  auto pairs = parallel_collect<Pair>(context, runs, [&](Box run, std::vector<Pair>& found) {
+    found = find_pairs(grid, spacing, {pixels, std::size_t(count)}, points, run.begin.column,
+                       run.end.column);
   });
-  std::vector<Pair> pairs;
-  pairs.reserve(2 * count);
-  for (const auto& part : parts) pairs.insert(pairs.end(), part.begin(), part.end());
 
   std::vector<Contour> chains;
   const auto order = follow_links(context, link_nearest(context, std::move(pairs), count), chains);
@@ -197,8 +193,8 @@ std::vector<Contour> link_edges(Context& context, Grid grid, Spacing spacing, do
       const Index begin = chain == chains.begin() ? 0 : chain[-1].end, pixel = pixels[order[i]];
       const auto members = std::span(order).subspan(begin, chain->end - begin);
       const Vector place = unshrunk(points, members, chain->is_closed, i - begin, sigma);
-      out.places[2 * i] = place.real() / spacing.row;
-      out.places[2 * i + 1] = place.imag() / spacing.column;
+      out.places[2 * i] = std::clamp(place.real() / spacing.row, 0., grid.rows - 1.);
+      out.places[2 * i + 1] = std::clamp(place.imag() / spacing.column, 0., grid.columns - 1.);
       out.pixels[i] = pixel;
     }
   });

@@ -1,7 +1,6 @@
 // Edge pixels as ordered chains of sub-pixel points (after Devernay 1995).
 #pragma once
 
-#include <cstdint>
 #include <vector>
 
 #include "filters/gradient.hpp"

@@ -16,7 +16,7 @@ struct LabelMap {
   Index count;
 };
 
-// Each of these adds to `sums`, which has a row of `width` for each region or edge. The maps have a
+// Each of these writes `sums`, which has a row of `width` for each region or edge. The maps have a
 // value for each `cell` of pixels.
 
 // `values` has `width` side by side.

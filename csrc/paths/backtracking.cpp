@@ -26,12 +26,22 @@ class FieldTracer {
         nearest_(nearest) {}
 
   // Gives directions to the pixels that lie level with those that already have one.
-  void cross_free_ground(const std::vector<Index>& shores) const {
+  void cross_free_ground(std::span<const Index> shores, std::span<const Index> sources) const {
     TightWalk walk(context_, model_, directions_);
-    for (const Index pixel : shores) walk.start_at(pixel);
     const auto wanted = [&](Index from, Index to, double step) {
       return directions_[to] == kUnreached && is_tight(from, to, step);
     };
+    Pacer pacer(context_);
+    for (const std::span<const Index> pixels : {shores, sources}) {
+      for (const Index i : pixels) {
+        bool leads_on = false;
+        model_.for_each_price(model_.grid.point(i), i, [&](int k, double step) {
+          leads_on |= wanted(i, i + model_.offsets[k], step);
+        });
+        if (leads_on) walk.start_at(i);
+        pacer.advance();
+      }
+    }
     while (!walk.template advance<false>(wanted).empty()) {
     }
   }
@@ -110,22 +120,17 @@ class FieldTracer {
 // sets a bit of `tied` for each that was tied.
 std::vector<Index> take_flags(Context& context, Index size, std::uint8_t* directions,
                               std::vector<std::uint8_t>& tied) {
-  const Tiling tiling = light_bands({1, 1, size});
-  std::vector<std::vector<Index>> parts(tiling.size());
-  parallel_for(context, tiling.size(), [&](Index band) {
-    const Index begin = tiling[band].begin.column, count = tiling[band].extent().column;
+  return parallel_collect<Index>(context, light_bands({1, 1, size}), [&](Box run, auto& shores) {
+    const Index begin = run.begin.column, count = run.extent().column;
     std::uint8_t* __restrict codes = directions + begin;
     std::uint8_t any = 0;
     for (Index i = 0; i < count; ++i) any |= codes[i];
     for (Index i = 0; i < count && any & kBesideLevel; ++i)
-      if (codes[i] & kBesideLevel) parts[band].push_back(begin + i);
+      if (codes[i] & kBesideLevel) shores.push_back(begin + i);
     for (Index i = 0; i < count && any & kTied && !tied.empty(); ++i)
       tied[(begin + i) >> 3] |= codes[i] / kTied << (i & 7);
     for (Index i = 0; i < count; ++i) codes[i] &= kRoot;
   });
-  std::vector<Index> shores;
-  for (const auto& part : parts) shores.insert(shores.end(), part.begin(), part.end());
-  return shores;
 }
 
 }  // namespace
@@ -145,13 +150,12 @@ void trace_field(Context& context, const CostMap& map, const double* distance, b
     shores = take_flags(context, size, directions, tied);
   }
   for (std::int32_t source = 0; source < std::ssize(sources); ++source) {
-    if (std::exchange(directions[sources[source]], kRoot) == kRoot) continue;
-    nearest[sources[source]] = source;
-    shores.push_back(sources[source]);
+    if (std::exchange(directions[sources[source]], kRoot) != kRoot)
+      nearest[sources[source]] = source;
   }
   with_step_model(map, [&](const auto& model) {
     const FieldTracer tracer(context, model, distance, bottleneck, directions, nearest);
-    tracer.cross_free_ground(shores);
+    tracer.cross_free_ground(shores, sources);
     if (!several) return;
     tracer.follow_to_sources();
     tracer.settle_ties(std::ssize(sources), [&](Index i) {

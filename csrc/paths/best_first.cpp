@@ -49,7 +49,8 @@ class Search {
         distance_(distance),
         last_key_(Custom || !Open::kIsSorted ? kInfinity : rules.limit * (1 + 1e-9)),
         pacer_(context) {
-    for (const Index source : sources.pixels) enlist(model.grid.point(source), source, 0);
+    for (const Index source : sources.pixels)
+      enlist(model.grid.point(source), source, 0), pacer_.advance();
   }
 
   // Both return the number of expansions.

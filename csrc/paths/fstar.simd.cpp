@@ -159,9 +159,14 @@ Index fstar(Context& context, const CostMap& map, const PixelSet& sources, const
   Index passes = 0;
   with_path_tile(map, [&]<class Tile>(std::type_identity<Tile>) {
     const Tiling tiling = Tile::tiling(map.grid);
-    for (const Index source : sources.pixels)
-      pending.push_back(
-          {tiling.tiles.index(tiling.tile_of(map.grid.point(source))), distance[source]});
+    Pacer pacer(context);
+    for (const Index source : sources.pixels) {
+      const Index tile = tiling.tiles.index(tiling.tile_of(map.grid.point(source)));
+      if (pending.empty() || pending.back().tile != tile ||
+          distance[source] < pending.back().distance)
+        pending.push_back({tile, distance[source]});
+      pacer.advance();
+    }
     const Heuristic heuristic(map, goals.box, goals.pixels.empty() ? 0 : 1);
     const auto ahead = [&](Index tile) { return heuristic.from<Tile::kNeighbors>(tiling[tile]); };
     TileQueue queue(tiling, pending, ahead,

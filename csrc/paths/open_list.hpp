@@ -36,7 +36,7 @@ class OpenList {
     }
   }
 
-  // Its two steps follow. An entry is due if its bin has been opened.
+  // For a search that takes pop's two steps itself. An entry is due if its bin has been opened.
   bool is_due(double key) const { return bin_of(key) < next_bin_; }
 
   std::optional<OpenEntry> pop_due(auto&& is_stale) {

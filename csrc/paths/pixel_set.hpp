@@ -12,7 +12,7 @@ namespace fastseg {
 struct PixelSet {
   PixelSet(Grid of, std::span<const Index> indices)
       : grid(of), pixels(indices.begin(), indices.end()) {
-    std::ranges::sort(pixels);
+    if (!std::ranges::is_sorted(pixels)) std::ranges::sort(pixels);
     if (pixels.empty()) return;
     box.begin = box.end = grid.point(pixels[0]);
     for (const Index pixel : pixels)

@@ -1,6 +1,5 @@
 #include "paths/ridge_cost.hpp"
 
-#include <algorithm>
 #include <limits>
 
 #include "core/thread_pool.hpp"

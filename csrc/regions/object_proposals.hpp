@@ -4,7 +4,6 @@
 // time.
 #pragma once
 
-#include <cstdint>
 #include <vector>
 
 #include "core/context.hpp"

@@ -46,8 +46,8 @@ Floats near_one(Floats x, float width) { return max(1.f - (1.f - x) * (1 / width
 }  // namespace
 
 void measure_boxes(Context& context, Boxes boxes, const Outlines& outlines, float* out) {
-  parallel_for(context, bands({1, 1, boxes.count}, 256), [&](Box run) {
-    for (Index i = run.begin.column; i < run.end.column; ++i) {
+  parallel_runs(context, boxes.count, 256, [&](Index from, Index to) {
+    for (Index i = from; i < to; ++i) {
       const BoxLanes box = BoxLanes::repeated(boxes, i);
       const Floats per_side[] = {1.f / box.side(0), 1.f / box.side(1), 1.f / box.side(2)};
       Floats enclosed{}, fit{}, reached[6]{};

@@ -45,7 +45,8 @@ _MODULES = {
     "regions.minimum_cut": ("MinimumCut", "minimum_cut"),
     "regions.normalized_cut": ("cut_value", "normalized_cut"),
     "regions.object_proposals": ("Proposals", "object_proposals", "objectness"),
-    "regions.spectral": ("ConvergenceError", "SpectralEmbedding", "spectral_embedding"),
+    "regions.eigensolvers": ("ConvergenceError",),
+    "regions.spectral": ("SpectralEmbedding", "spectral_embedding"),
 }
 _HOMES = {name: module for module, names in _MODULES.items() for name in names}
 

@@ -32,12 +32,13 @@ from fastseg.paths.ridge_cost import ridge_cost
 from fastseg.paths.seam import Seam, seam
 from fastseg.paths.shortest_path import PathFinder, shortest_path
 from fastseg.regions.affinity import affinity
+from fastseg.regions.eigensolvers import ConvergenceError
 from fastseg.regions.hierarchy import Hierarchy, hierarchy, segment
 from fastseg.regions.mean_shift_segment import mean_shift_segment
 from fastseg.regions.minimum_cut import MinimumCut, minimum_cut
 from fastseg.regions.normalized_cut import cut_value, normalized_cut
 from fastseg.regions.object_proposals import Proposals, object_proposals, objectness
-from fastseg.regions.spectral import ConvergenceError, SpectralEmbedding, spectral_embedding
+from fastseg.regions.spectral import SpectralEmbedding, spectral_embedding
 
 __version__: str
 

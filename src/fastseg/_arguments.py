@@ -43,7 +43,7 @@ def integer(name: str, value: Any, *, minimum: int, maximum: float = math.inf) -
 
 
 def choice(name: str, value: _Choice, options: Collection[_Choice]) -> _Choice:
-    if value not in tuple(options):
+    if getattr(value, "ndim", 0) or value not in tuple(options):
         raise ValueError(f"{name} must be one of {', '.join(map(repr, options))}, not {value!r}")
     return value
 

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import functools
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
@@ -12,9 +11,12 @@ from fastseg import _core
 
 Array: TypeAlias = NDArray[Any]
 Mask: TypeAlias = NDArray[np.bool_]
+Floats: TypeAlias = NDArray[np.float32]
+Doubles: TypeAlias = NDArray[np.float64]
+Labels: TypeAlias = NDArray[np.int32]
+Indices: TypeAlias = NDArray[np.int64]
 Shape: TypeAlias = tuple[int, ...]
 
-SAMPLE_SIZE = 4096
 _MOST_LAZY_BYTES = 1 << 27
 
 
@@ -42,7 +44,15 @@ def as_array(name: str, value: Any) -> Array:
         raise ValueError(f"{name} is empty: its shape is {array.shape}")
     if dtype.kind == "f" and dtype.itemsize not in (4, 8):
         return array.astype(np.float32 if dtype.itemsize == 2 else np.float64)
+    if dtype.kind == "b" and array.view(np.uint8).max() > 1:  # Pillow's True is 255.
+        return np.asarray(array.view(np.uint8) != 0)
     return array if dtype.isnative else array.astype(dtype.newbyteorder("="))
+
+
+def as_filled(name: str, value: Any) -> Array:
+    """With 0 for what a masked array hides."""
+    array, valid = as_array(name, value), unmasked(value)
+    return array if valid is None else np.where(valid, array, np.zeros((), array.dtype))
 
 
 def packed(array: Array, dtype: DTypeLike) -> Array:
@@ -54,7 +64,7 @@ def packed(array: Array, dtype: DTypeLike) -> Array:
 def as_mask(mask: Any, shape: Shape) -> Mask | None:
     if mask is None:
         return None
-    array = as_array("mask", mask)
+    array = as_filled("mask", mask)
     if array.shape != shape:
         raise ValueError(f"mask must have the shape of the pixels, {shape}, not {array.shape}")
     return array if array.dtype == bool else array != 0
@@ -84,6 +94,11 @@ def as_corners(name: str, boxes: Any) -> Array:
             f"{name} must be (top, left, bottom, right), but has {array[fits.argmin()].tolist()}"
         )
     return corners
+
+
+def is_sparse(value: Any) -> bool:
+    """Without importing SciPy."""
+    return hasattr(value, "tocsr")
 
 
 def unmasked(value: Any) -> Mask | None:
@@ -131,32 +146,3 @@ def first_position(where: Mask | np.bool_, mask: Mask | None = None) -> Shape:
     """The first True inside the mask, for an error message."""
     found: Any = where if mask is None else where & mask
     return tuple(int(i) for i in np.unravel_index(int(found.argmax()), found.shape))
-
-
-@functools.lru_cache(maxsize=8)
-def _jittered_range(count: int) -> NDArray[np.float64]:
-    steps = np.arange(count)
-    return np.asarray(steps + np.modf(steps * 0.6180339887498949)[0])
-
-
-def _nth_true(mask: Mask, ranks: NDArray[np.int64]) -> NDArray[np.int64]:
-    """``np.flatnonzero(mask)[ranks]``, by counting 64 pixels at a time."""
-    packed_bits = np.packbits(mask, axis=None)
-    words = np.pad(packed_bits, (0, -len(packed_bits) % 8)).view(np.uint64)
-    ends = np.cumsum(np.bitwise_count(words), dtype=np.int64)
-    holders = ends.searchsorted(ranks, "right")
-    within = np.unpackbits(words[holders].view(np.uint8)).reshape(-1, 64).cumsum(1, np.int8)
-    wanted = ranks - ends[holders] + within[:, -1]
-    return np.asarray(64 * holders + (within > wanted[:, None].astype(np.int8)).argmax(axis=1))
-
-
-def sample_indices(size: int, mask: Mask | None, count: int = SAMPLE_SIZE) -> NDArray[np.int64]:
-    """Flat indices of up to ``count`` valid pixels, spread evenly but in step with no pattern."""
-    size = size if mask is None else int(np.count_nonzero(mask))
-    if size > count:
-        chosen = (_jittered_range(count) * (size / count)).astype(np.int64)
-    else:
-        chosen = np.arange(size, dtype=np.int64)
-    if mask is None:
-        return chosen
-    return np.flatnonzero(mask)[chosen] if size < 256 * count else _nth_true(mask, chosen)

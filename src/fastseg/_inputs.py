@@ -11,7 +11,6 @@ from numpy.typing import ArrayLike, NDArray
 
 from fastseg._arguments import integer, number
 from fastseg._arrays import (
-    SAMPLE_SIZE,
     Array,
     Mask,
     Shape,
@@ -23,10 +22,10 @@ from fastseg._arrays import (
     core_mask,
     first_position,
     packed,
-    sample_indices,
     unmasked,
 )
 from fastseg._image import Image
+from fastseg._sampling import SAMPLE_SIZE, sample_indices
 
 ImageLike: TypeAlias = Image | ArrayLike
 ChannelAxis: TypeAlias = int | Literal["auto"] | None
@@ -34,6 +33,12 @@ SpacingLike: TypeAlias = float | Sequence[float] | None
 
 _MAX_ANISOTROPY = 1e6
 INT32_MAX = 2**31 - 1
+
+
+def steps_of(spacing: Sequence[float]) -> tuple[float, ...]:
+    """In pixels of the finest axis."""
+    finest = min(spacing)
+    return tuple([step / finest for step in spacing])
 
 
 class CheckedImage(NamedTuple):
@@ -56,9 +61,7 @@ class CheckedImage(NamedTuple):
 
     @property
     def steps(self) -> tuple[float, ...]:
-        """The spacing in pixels of the finest axis."""
-        finest = min(self.spacing)
-        return tuple([step / finest for step in self.spacing])
+        return steps_of(self.spacing)
 
     # Defaults are made through these four alone, which an image in chunks answers in its own way.
 

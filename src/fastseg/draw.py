@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import itertools
 from collections.abc import Sequence
 from typing import TypeAlias
 
@@ -16,12 +15,14 @@ from fastseg._arrays import (
     as_array,
     as_binary,
     as_corners,
+    as_filled,
     both,
     viewed,
 )
 from fastseg._inputs import ChannelAxis, CheckedImage, ImageLike, as_image, as_labels
 from fastseg.labels.boundaries import find_boundaries
-from fastseg.labels.region_graph import number_regions, region_graph
+from fastseg.labels.numbering import number_regions
+from fastseg.labels.region_graph import region_graph
 
 __all__ = ["boundaries", "boxes", "cutout", "mean_colors", "overlay", "path", "pixels", "to_rgb"]
 
@@ -43,7 +44,9 @@ def _picture(image: CheckedImage) -> Picture:
             shown = values[np.isfinite(values) & (True if mask is None else mask[..., None])]
             low, high = (float(shown.min()), float(shown.max())) if shown.size else (0, 0)
         with np.errstate(over="ignore", invalid="ignore"):
-            values = np.nan_to_num((values - low) * (255 / (high - low or 1)), copy=False)
+            values = np.nan_to_num(
+                (values - low) * (127.5 / (high / 2 - low / 2 or 0.5)), copy=False
+            )
         values = np.rint(values.clip(0, 255, out=values), out=values)
     if mask is None and values.shape[-1] == 3:
         return values.astype(np.uint8, "C")
@@ -77,19 +80,26 @@ def _with_labels(
     return _picture(checked), given if checked.mask is None else np.where(checked.mask, given, -1)
 
 
-def _paint(picture: Picture, places: Sequence[Array], color: Rgb, width: int | None) -> Picture:
-    """A square of that width at each place. It is one plane deep."""
+def _widened(marks: Mask, width: int) -> Mask:
+    """A square around each mark, one plane deep. Each shift about doubles the reach."""
+    marks = marks.copy()
+    for lines in (marks, marks.swapaxes(-1, -2)):
+        for side, reach in ((lines, width // 2), (lines[..., ::-1], (width - 1) // 2)):
+            done = 0
+            while done < reach:
+                shift = min(done + 1, reach - done)
+                side[..., shift:] |= side[..., :-shift]
+                done += shift
+    return marks
+
+
+def _paint(picture: Picture, marks: Mask, color: Rgb, width: int | None) -> Picture:
     rgb = as_array("color", color)
     if rgb.shape != (3,) or rgb.dtype.kind not in "iu" or rgb.min() < 0 or rgb.max() > 255:
         raise ValueError(f"color must be three integers from 0 to 255, not {color!r}")
-    *planes, rows, columns = places
-    height, breadth = picture.shape[-3:-1]
-    width = 1 + min(height, breadth) // 1000 if width is None else width
-    steps = np.arange(integer("width", width, minimum=1, maximum=_MAX_WIDTH)) - (width - 1) // 2
-    for down, across in itertools.product(steps, steps):
-        picture[
-            *planes, (rows + down).clip(0, height - 1), (columns + across).clip(0, breadth - 1)
-        ] = rgb
+    width = 1 + min(marks.shape[-2:]) // 1000 if width is None else width
+    widened = _widened(marks, integer("width", width, minimum=1, maximum=_MAX_WIDTH))
+    picture.reshape(-1, 3)[np.flatnonzero(widened)] = rgb
     return picture
 
 
@@ -106,8 +116,8 @@ def pixels(
     ``width`` is in pixels: by default 1, and one more for each 1000 of the image's shorter side.
     """
     checked = as_image(image, channel_axis, None, None)
-    marked = as_labels("where", np.sign(as_array("where", where) * 1.0), checked.shape, missing=0)
-    return _paint(_picture(checked), np.nonzero(marked), color, width)
+    marked = as_labels("where", np.sign(as_filled("where", where) * 1.0), checked.shape, missing=0)
+    return _paint(_picture(checked), marked != 0, color, width)
 
 
 def boundaries(
@@ -127,7 +137,7 @@ def boundaries(
     """
     picture, regions = _with_labels(image, labels, channel_axis)
     lines = [find_boundaries(plane) for plane in regions.reshape(-1, *regions.shape[-2:])]
-    return _paint(picture, np.nonzero(np.reshape(lines, regions.shape)), color, width)
+    return _paint(picture, np.reshape(lines, regions.shape), color, width)
 
 
 def _label_colors(labels: Array) -> Array:
@@ -180,7 +190,7 @@ def mean_colors(
     return np.asarray(np.rint(means).astype(np.uint8).take(rows, axis=0))
 
 
-def _segments(starts: Array, ends: Array, shape: tuple[int, ...]) -> Sequence[Array]:
+def _segments(starts: Array, ends: Array, shape: tuple[int, ...]) -> Mask:
     """The pixels of straight lines that lie in the image."""
     if not (np.abs([starts, ends]) <= 10 * max(*shape, 1000)).all():
         raise ValueError("points must be finite, and in or near the image")
@@ -188,7 +198,9 @@ def _segments(starts: Array, ends: Array, shape: tuple[int, ...]) -> Sequence[Ar
     line = np.repeat(np.arange(len(counts)), counts)
     along = (np.arange(len(line)) - (np.cumsum(counts) - counts)[line]) / (counts - 1).clip(1)[line]
     points = np.floor(starts[line] + along[:, None] * (ends - starts)[line] + 0.5).astype(np.int64)
-    return list(points[((points >= 0) & (points < shape)).all(axis=1)].T)
+    marks = np.zeros(shape, bool)
+    marks[*points[((points >= 0) & (points < shape)).all(axis=1)].T] = True
+    return marks
 
 
 def path(
@@ -204,6 +216,8 @@ def path(
     The options are those of :func:`pixels`.
     """
     picture = to_rgb(image, channel_axis=channel_axis)
+    if not np.size(viewed(getattr(points, "points", points))):
+        return picture
     chain = as_array("points", getattr(points, "points", points)).astype(np.float64)
     if chain.shape[1:] != (picture.ndim - 1,):
         raise ValueError(f"points must be (n, {picture.ndim - 1}), not {chain.shape}")
@@ -232,7 +246,7 @@ def boxes(
     for first, last in np.rint(corners.clip(0, shape)).astype(np.int64):
         if (box := frames[*map(slice, first, last)]).size:
             box[..., [0, -1], :] = box[..., [0, -1]] = True
-    return _paint(picture, np.nonzero(frames), color, width)
+    return _paint(picture, frames, color, width)
 
 
 def cutout(image: ImageLike, region: ArrayLike, *, channel_axis: ChannelAxis = "auto") -> Array:

@@ -99,3 +99,18 @@ def test_a_mostly_empty_image():
 def test_extreme_bandwidths(bandwidth, clusters):
     image = np.tile(np.arange(256, dtype=np.uint8), (30, 1))
     assert len(fs.mean_shift(image, bandwidth).centers) == clusters
+
+
+@pytest.mark.parametrize("shape", [(128, 128), (128, 128, 3), (32, 32, 32, 1)])
+def test_a_small_object_in_noise_is_one_cluster(shape):
+    image = np.random.default_rng(0).normal(50, 5, shape)
+    image[10:20, 10:20] += 100
+    labels = fs.mean_shift(image).labels
+    assert np.mean(labels[10:20, 10:20] == 1) > 0.97
+    assert np.mean(labels[20:] == 0) > 0.99
+
+
+def test_classes_that_mingle_are_not_noise():
+    rng = np.random.default_rng(0)
+    found = fs.mean_shift(rng.normal(rng.choice([0, 10, 20], (90, 90))))
+    assert np.sort(found.centers.ravel()) == pytest.approx([0, 10, 20], abs=0.3)

@@ -1,3 +1,5 @@
+from unittest.mock import Mock
+
 import numpy as np
 import pytest
 from scipy import ndimage
@@ -203,3 +205,18 @@ def test_a_few_strokes_cut_out_the_aorta(public_data):
     iliac_and_mesenteric = pieces[[70, 70, 220], [46, 50, 47], [49, 73, 69]]
     assert (iliac_and_mesenteric == pieces[245, 94, 56]).all()
     assert aorta[100:180, 85:].mean() < 0.005  # The spine.
+
+
+@pytest.mark.parametrize("step", ["set_terminals", "solve"])
+def test_an_interrupted_update_keeps_the_model(photo, monkeypatch, step):
+    first = np.zeros(photo.shape[:2], int)
+    first[130:150, 210:240], first[:8] = 1, 2
+    second = first.copy()
+    second[200:210, 200:300], second[100:105, 50:60] = 2, 1
+    cut, calm = fs.InteractiveCut(photo), fs.InteractiveCut(photo)
+    cut.update(first), calm.update(first)
+    with monkeypatch.context() as patch:
+        patch.setattr(fs.GridFlow, step, Mock(side_effect=KeyboardInterrupt))
+        with pytest.raises(KeyboardInterrupt):
+            cut.update(second)
+    np.testing.assert_array_equal(cut.update(second), calm.update(second))

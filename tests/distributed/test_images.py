@@ -154,3 +154,8 @@ def test_a_large_dask_array_is_not_loaded_silently():
         with pytest.raises(TypeError, match=r"fs\.distributed"):
             call(huge)
     assert not fs.canny(huge[:50, :50]).any()
+
+
+def test_features_in_zarr_are_still_not_colour(photo, tmp_path):
+    fs.io.write_image(tmp_path / "features.zarr", fs.pixel_features(photo))
+    assert not fs.io.read_image(tmp_path / "features.zarr").is_color

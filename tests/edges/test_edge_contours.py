@@ -68,3 +68,9 @@ def test_chains_hold_each_edge_pixel_once(rng, shape, sigma):
 def test_a_volume_is_refused():
     with pytest.raises(ValueError, match="Pass one plane"):
         fs.edge_contours(np.zeros((5, 5, 5)), channel_axis=None)
+
+
+def test_points_stay_within_the_image():
+    contours = fs.edge_contours(np.random.default_rng(0).random((64, 64)), 4, low=0, high=0)
+    points = np.concatenate([contour.points for contour in contours])
+    assert (points.min(), points.max()) == (0, 63)

@@ -45,7 +45,7 @@ def lifted(difference, sigma):
 
 
 def pixel_affinity(
-    image, contours, mask, steps, radius, sigma_distance, sigma_value, sigma_contour
+    image, contours, mask, steps, radius, sigma_distance, sigma_value, sigma_boundary
 ):
     points = np.argwhere(mask)
     weights = np.zeros((len(points), len(points)))
@@ -58,6 +58,6 @@ def pixel_affinity(
         weights[i, j] = weights[j, i] = (
             np.exp(-np.square(min(length, radius) / sigma_distance))
             * lifted(image[tuple(p)] - image[tuple(q)], sigma_value)
-            * lifted((contours * mask)[tuple(line.T)].max(), sigma_contour)
+            * lifted((contours * mask)[tuple(line.T)].max(), sigma_boundary)
         )
     return weights

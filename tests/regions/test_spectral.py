@@ -93,7 +93,7 @@ def test_more_components_than_the_coarse_start_has_nodes():
         (1, 1, 20, 1e-9),
         (4, 1, 8, 1e-4),
         (40, 1, 8, 1e-4),
-        (1, 1e-290, 3, 1e-4),
+        (1, 1e-307, 3, 1e-4),
         (1, 1e290, 3, 1e-4),
     ],
 )
@@ -104,3 +104,9 @@ def test_tight_tolerances_and_extreme_weights(photo, power, scale, count, tol):
     np.testing.assert_allclose(scaled.T @ scaled, np.eye(count), atol=1e-9)
     expected = graphs.eigenvalues(weights.toarray())[:count]
     np.testing.assert_allclose(found.values, expected, atol=max(tol**2, 1e-13))
+
+
+def test_a_node_of_subnormal_volume():
+    weights = graphs.grid_graph(1, 900).toarray()
+    weights[0, 1] = weights[1, 0] = 1e-310
+    assert fs.spectral_embedding(weights, 1).values == pytest.approx(1 - np.cos(np.pi / 898), 1e-5)

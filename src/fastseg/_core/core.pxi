@@ -120,6 +120,14 @@ cdef Spacing as_spacing(steps) except *:
     return Spacing(steps[0], steps[1], steps[2])
 
 
+cdef const double* doubles_or_null(const double[::1] values) noexcept:
+    return <const double*>NULL if values is None else &values[0]
+
+
+cdef const float* floats_or_null(const float[::1] values) noexcept nogil:
+    return <const float*>NULL if values is None else &values[0]
+
+
 cdef bytearray as_bytes(const void* data, size_t size):
     """For results whose length is not known beforehand."""
     return PyByteArray_FromStringAndSize(<const char*>data, size)

@@ -92,10 +92,6 @@ cdef span[const_index] as_span(const int64_t[::1] indices) noexcept nogil:
     return span[const_index](&indices[0], <size_t>indices.shape[0])
 
 
-cdef const double* doubles_or_null(const double[::1] values) noexcept:
-    return <const double*>NULL if values is None else &values[0]
-
-
 cdef tuple unpack_route(Route& route):
     """The flat indices as the bytes of an int64 array, the cost, and the effort."""
     pixels = as_bytes(route.pixels.data(), route.pixels.size() * sizeof(int64_t))

@@ -41,10 +41,6 @@ BLOCK = kBlock
 LATTICE_BITS = kLatticeBits
 
 
-cdef const float* floats_or_null(const float[::1] values) noexcept nogil:
-    return <const float*>NULL if values is None else &values[0]
-
-
 cdef class PointBlocks:
     """An image's values as weighted points."""
 

@@ -12,22 +12,13 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from fastseg._arguments import Progress, as_generator, choice, integer, listener, number
-from fastseg._arrays import Array, Shape
+from fastseg._arrays import Array, Doubles, Floats, Labels, Shape
 from fastseg._config import require_memory, resolve_workers
 from fastseg._inputs import ChannelAxis, ImageLike, SpacingLike, as_image
 from fastseg.clustering.gaussians import Components, Covariance
 from fastseg.clustering.kmeans import better, lloyd, settled_starts
-from fastseg.clustering.points import (
-    Dataset,
-    Doubles,
-    Floats,
-    Labels,
-    Points,
-    Units,
-    as_centers,
-    as_like_fitted,
-    load_centered,
-)
+from fastseg.clustering.points import Dataset, Points
+from fastseg.clustering.units import Units, as_centers, as_like_fitted, load_centered
 
 _MAX_COMPONENTS = 4096
 _FLOOR_SHARE = 1e-10  # For 8-bit pictures, about the 1e-6 of scikit-learn.

@@ -12,8 +12,9 @@ import numpy as np
 
 from fastseg import _core
 from fastseg._arguments import Progress
+from fastseg._arrays import Doubles
 from fastseg._threads import cached_property
-from fastseg.clustering.points import Doubles, Points
+from fastseg.clustering.points import Points
 
 Covariance: TypeAlias = Literal["full", "diag", "spherical"]
 

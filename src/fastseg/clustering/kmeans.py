@@ -13,19 +13,11 @@ from numpy.typing import ArrayLike
 
 from fastseg import _core
 from fastseg._arguments import Progress, as_generator, choice, integer, listener, number
+from fastseg._arrays import Doubles, Labels
 from fastseg._config import resolve_workers
 from fastseg._inputs import INT32_MAX, ChannelAxis, ImageLike, SpacingLike, as_image
-from fastseg.clustering.points import (
-    MAX_CLUSTERS,
-    Dataset,
-    Doubles,
-    Labels,
-    Points,
-    Table,
-    as_centers,
-    as_like_fitted,
-    load_centered,
-)
+from fastseg.clustering.points import MAX_CLUSTERS, Dataset, Points, Table
+from fastseg.clustering.units import as_centers, as_like_fitted, load_centered
 
 Start: TypeAlias = Literal["k-means++", "random"]
 

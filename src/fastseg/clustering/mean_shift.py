@@ -11,11 +11,11 @@ from numpy.typing import ArrayLike
 
 from fastseg import _core
 from fastseg._arguments import Progress, as_generator, choice, integer, listener, number
-from fastseg._arrays import Array
+from fastseg._arrays import Array, Doubles, Floats, Labels
 from fastseg._config import resolve_workers
 from fastseg._inputs import INT32_MAX, ChannelAxis, ImageLike, SpacingLike, as_image
-from fastseg.clustering.points import Dataset, Doubles, Floats, Labels, Points, Table
-from fastseg.filters.statistics import quantile
+from fastseg.clustering.points import Dataset, Points, Table
+from fastseg.filters.statistics import Sample, quantile
 
 _SAMPLE_SIZE = 8192
 # In bandwidths: the radius of the tessellation's cells, and how near two windows travel as one.
@@ -24,6 +24,7 @@ _CELL, _MEETING = 0.2, 0.08
 # are then near their modes, and may meet from farther apart.
 _CROWD, _LAST_MEETING = 8, 0.25
 _BANDWIDTH_SAMPLE, _SPREAD_SHARE, _NEIGHBOR_SHARE = 512, 0.4, 0.05
+_OVER_CONTRAST = 1.5
 _MANY_LEVELS, _STEPS_SPANNED = 16, 2.2
 _DEVIATION_OVER_RADIUS = 0.5  # Of a Gaussian and a flat kernel that smooth about as much.
 
@@ -61,7 +62,14 @@ class _Groups(NamedTuple):
         return cls(np.flatnonzero(leads).astype(np.int32), numbers[leaders])
 
 
-def _estimate_bandwidth(sample: Table) -> float:
+def _contrast(points: Points) -> float:
+    """How much an image's neighbouring pixels typically differ. A table has no neighbours."""
+    if len(points.image.shape) == 1:
+        return 0.0
+    return quantile(Sample.of(points.loaded, _BANDWIDTH_SAMPLE).contrasts, 0.5)
+
+
+def _estimate_bandwidth(sample: Table, contrast: float) -> float:
     """A share of the points' spread; with many channels, enough to reach some neighbours."""
     values, weights = sample.values.astype(np.float64), np.asarray(sample.weights, np.float64)
     running = np.cumsum(weights)
@@ -79,7 +87,11 @@ def _estimate_bandwidth(sample: Table) -> float:
     gaps = np.diff(np.unique(values[:, 0]))
     step = gaps.min() if len(gaps) >= _MANY_LEVELS else 0.0
     spread = math.sqrt(inliers.var(axis=0).sum())
-    return float(max(_SPREAD_SHARE * spread, quantile(reach, 0.8), _STEPS_SPANNED * step))
+    # A window narrower than the noise shatters small objects. But where neighbours differ because
+    # classes mingle, it need only reach about half of the points of a cluster.
+    near = quantile(reach, 0.8)
+    noise = min(_OVER_CONTRAST * contrast, near * (0.5 / _NEIGHBOR_SHARE) ** (1 / values.shape[1]))
+    return float(max(_SPREAD_SHARE * spread, near, noise, _STEPS_SPANNED * step))
 
 
 def _nearest(points: Points, centers: Array) -> tuple[Labels, Floats, Table]:
@@ -177,7 +189,8 @@ def mean_shift(
         Or an (N, D) table, with ``channel_axis=-1``.
     bandwidth : float, optional
         The flat kernel's radius, or the Gaussian's deviation, in the image's units. Larger gives
-        fewer clusters. By default 0.4 of the values' deviation over all channels, or half of that.
+        fewer clusters. By default 0.4 of the values' deviation over all channels, but above an
+        image's noise; and half of that for the Gaussian kernel.
     kernel : {"flat", "gaussian"}
     starts : {"tessellation", "all"}
         One window for each cell of nearby points, which approximates the basins' borders; or one
@@ -216,7 +229,7 @@ def mean_shift(
     points, units, _, _ = Dataset.of(checked, sample_weight, resolve_workers(workers))
     sample = points.sample(_SAMPLE_SIZE, generator)
     if bandwidth is None:
-        radius = _estimate_bandwidth(sample) or units.scale
+        radius = _estimate_bandwidth(sample, _contrast(points)) or units.scale
         bandwidth = radius * (_DEVIATION_OVER_RADIUS if gaussian else 1) / units.scale
     width = min(bandwidth * units.scale, 1e18)
 

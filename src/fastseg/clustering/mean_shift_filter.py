@@ -22,8 +22,8 @@ from fastseg._inputs import (
 from fastseg.filters.row_loader import LoadedImage, load_values
 
 _MAX_SPATIAL_RADIUS = 1024
-_MAX_ITER = 100
-_TOLERANCE = 0.1
+MAX_ITER = 100
+TOLERANCE = 0.1
 
 
 def find_modes(
@@ -33,8 +33,8 @@ def find_modes(
     *,
     spatial_radius: float,
     range_radius: float,
-    max_iterations: int = _MAX_ITER,
-    tolerance: float = _TOLERANCE,
+    max_iterations: int = MAX_ITER,
+    tolerance: float = TOLERANCE,
     output_offset: float = 0.0,
     output_scale: float = 1.0,
 ) -> NDArray[np.float32]:
@@ -56,7 +56,7 @@ def find_modes(
 
 
 def mode_filter(
-    spatial_radius: float, range_radius: float, max_iter: int = _MAX_ITER, tol: float = _TOLERANCE
+    spatial_radius: float, range_radius: float, max_iter: int = MAX_ITER, tol: float = TOLERANCE
 ) -> Callable[[LoadedImage, int], NDArray[np.float32]]:
     """Check the options. The filter takes an image and workers, and keeps the image's units."""
     number("spatial_radius", spatial_radius, maximum=_MAX_SPATIAL_RADIUS, positive=True)
@@ -80,8 +80,8 @@ def mean_shift_filter(
     spatial_radius: float,
     range_radius: float,
     *,
-    max_iter: int = _MAX_ITER,
-    tol: float = _TOLERANCE,
+    max_iter: int = MAX_ITER,
+    tol: float = TOLERANCE,
     channel_axis: ChannelAxis = "auto",
     spacing: SpacingLike = None,
     mask: ArrayLike | None = None,

@@ -10,13 +10,13 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from fastseg._arguments import choice, number
-from fastseg._arrays import Shape, both, viewed
+from fastseg._arrays import Floats, Shape, both, viewed
 from fastseg._config import require_memory, resolve_workers
 from fastseg._image import Image
 from fastseg._inputs import ChannelAxis, CheckedImage, ImageLike, SpacingLike, as_image
 from fastseg.filters.gradient import gradient_magnitude
 from fastseg.filters.normalized import SPAN, Normalization, intensity_of
-from fastseg.filters.planes import Planes, gaussian_reach
+from fastseg.filters.planes import gaussian_reach
 from fastseg.filters.row_loader import LoadedImage, load_colors, load_values
 from fastseg.filters.texture import FILTERS, describe_texture, texture_cell, texture_reach
 
@@ -119,7 +119,7 @@ class Recipe(NamedTuple):
         cell = texture_cell(self.texture_scale, image.steps, image.shape)
         return texture_reach(self.texture_scale, image.steps, cell), cell
 
-    def planes(self, sources: list[LoadedImage], origin: Shape, workers: int) -> Planes:
+    def planes(self, sources: list[LoadedImage], origin: Shape, workers: int) -> Floats:
         loaded, *further = sources
         image, total = loaded.image, sum(self.counts)
         shape, steps = image.shape, image.steps
@@ -153,7 +153,9 @@ class Recipe(NamedTuple):
         elif self.color == "raw":
             colors[...] = np.moveaxis(image.pixels, -1, 0)
         if image.mask is not None:
-            np.copyto(planes, 0, where=~image.mask)
+            outside = ~image.mask
+            for plane in planes:
+                np.copyto(plane, 0, where=outside)
         return planes
 
 
@@ -202,8 +204,8 @@ def pixel_features(
     Returns
     -------
     Image
-        Its ``.pixels`` are (*shape, features) float32, and 0 outside the mask. It carries the mask
-        and the spacing, and is never taken for RGB.
+        Its ``.pixels`` are ``(*shape, features)`` float32, and 0 outside the mask. It carries the
+        mask and the spacing, and is never taken for RGB.
 
     References
     ----------

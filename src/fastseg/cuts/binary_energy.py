@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import numpy as np
 
-from fastseg._arrays import Array
+from fastseg._arrays import Array, Labels
 from fastseg._offsets import opposite
-from fastseg.cuts.energy import Energy, Labels
+from fastseg.cuts.energy import Energy
 from fastseg.cuts.grid_max_flow import grid_max_flow
 from fastseg.cuts.max_flow import max_flow
 

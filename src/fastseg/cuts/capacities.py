@@ -13,11 +13,10 @@ from fastseg._arrays import (
     Mask,
     Shape,
     ValueRange,
-    as_array,
+    as_filled,
     core_array,
     core_mask,
     first_position,
-    unmasked,
 )
 
 # A node may hold its own terminal capacity and as much again from its arcs.
@@ -58,9 +57,7 @@ class Rounding(NamedTuple):
 
 def as_capacities(name: str, values: Any, shape: Shape) -> Array:
     """View an array of ``shape``, or a scalar, as such an array. Masked entries are 0."""
-    array = as_array(name, values)
-    if (valid := unmasked(values)) is not None:
-        array = np.where(valid, array, np.zeros((), array.dtype))
+    array = as_filled(name, values)
     if array.shape == shape:
         return array
     if array.ndim:

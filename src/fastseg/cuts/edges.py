@@ -7,15 +7,19 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from fastseg._arrays import Array, ValueRange, as_array, core_array, first_position, packed, viewed
+from fastseg._arrays import (
+    Array,
+    ValueRange,
+    as_array,
+    core_array,
+    first_position,
+    packed,
+    viewed,
+)
 from fastseg._inputs import INT32_MAX
 from fastseg.cuts.capacities import as_capacities
 
 _MAX_EDGES = INT32_MAX // 2
-
-
-def is_sparse_matrix(value: Any) -> bool:
-    return hasattr(value, "tocoo")
 
 
 def split_sparse_matrix(name: str, matrix: Any, nodes: int) -> tuple[Array, Array]:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from dataclasses import dataclass
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -12,6 +12,7 @@ from numpy.typing import ArrayLike, NDArray
 from fastseg._arguments import integer
 from fastseg._arrays import (
     Array,
+    Labels,
     Mask,
     Shape,
     ValueRange,
@@ -20,16 +21,15 @@ from fastseg._arrays import (
     both,
     core_array,
     first_position,
+    is_sparse,
     unmasked,
 )
 from fastseg._inputs import as_labels, require_int32_pixels
 from fastseg._offsets import Offset, opposite, tails
 from fastseg._threads import cached_property
 from fastseg.cuts.capacities import Bounds, check_capacities
-from fastseg.cuts.edges import as_edges, is_sparse_matrix, per_edge, split_sparse_matrix
+from fastseg.cuts.edges import as_edges, per_edge, split_sparse_matrix
 from fastseg.cuts.offsets import as_edge_list, as_offset_arrays, smallest_neighborhood, valid_arcs
-
-Labels: TypeAlias = NDArray[np.int32]
 
 _MAX_LABELS = 4096
 _SLAB_COSTS = 1 << 22  # In one call of NumPy, which Ctrl-C cannot stop.
@@ -147,7 +147,7 @@ def _as_edge_links(
     edges: Any, weights: Any, shape: Shape, mask: Mask | None, workers: int
 ) -> tuple[tuple[NDArray[np.int32], Array], Bounds]:
     sites = math.prod(shape)
-    if is_sparse_matrix(edges):
+    if is_sparse(edges):
         if weights is not None:
             raise ValueError("a sparse matrix as edges holds the weights; leave weights out")
         edges, weights = split_sparse_matrix("edges", edges, sites)
@@ -186,7 +186,7 @@ def as_energy(
     if edges is not None:
         links, bounds = _as_edge_links(edges, weights, shape, valid, workers)
     else:
-        if weights is None or np.isscalar(weights):
+        if weights is None or np.isscalar(weights) or getattr(weights, "ndim", None) == 0:
             axes = map(tuple, np.eye(len(shape), dtype=int).tolist())
             weights = dict.fromkeys(axes, 1 if weights is None else weights)
         # Opposite offsets are two terms of the energy, which an edge list can hold.

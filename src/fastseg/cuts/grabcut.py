@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from fastseg._arguments import Progress, as_generator, integer, listener, number
-from fastseg._arrays import Array, Mask
+from fastseg._arrays import Array, Floats, Mask
 from fastseg._config import require_memory, resolve_workers
 from fastseg._inputs import (
     ChannelAxis,
@@ -25,7 +25,7 @@ from fastseg.cuts.graph_cut import graph_cut
 from fastseg.cuts.grid_max_flow import GridFlow, grid_max_flow
 from fastseg.cuts.mixture_model import MixtureModel
 from fastseg.cuts.seeds import Seeds
-from fastseg.filters.planes import Planes, smooth_inside
+from fastseg.filters.planes import smooth_inside
 from fastseg.filters.row_loader import Color, load_colors
 from fastseg.filters.statistics import quantile
 
@@ -45,14 +45,14 @@ def _count(where: Array) -> int:
     return int(np.count_nonzero(where))
 
 
-def _least_like_ring(unlike: Planes, free: Mask) -> Mask:
+def _least_like_ring(unlike: Floats, free: Mask) -> Mask:
     """``unlike`` is each pixel's cost as background."""
     threshold = quantile(unlike[free], 1 - _FIRST_SHARE)
     found = free & (unlike > threshold)
     return found if found.any() else free & (unlike >= threshold)
 
 
-def _unlike_ring(view: BoxView, unlike: Planes, free: Mask) -> Mask:
+def _unlike_ring(view: BoxView, unlike: Floats, free: Mask) -> Mask:
     """All pixels whose surroundings cost more as background than nearly all of the ring's."""
     ring, image = view.valid & (view.ties < 0), view.loaded.image
     smooth = smooth_inside(unlike, image.mask, 1.5, image.steps, view.workers)

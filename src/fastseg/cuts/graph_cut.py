@@ -31,14 +31,14 @@ from fastseg.cuts.seeds import Seeds
 from fastseg.filters.row_loader import Color, LoadedImage, load_colors
 from fastseg.filters.statistics import Sample
 from fastseg.labels.components import keep_anchored_pieces
-from fastseg.labels.region_graph import number_regions
+from fastseg.labels.numbering import number_regions
 
 Model: TypeAlias = Literal["histogram", "mixture"] | Mapping[int, ArrayLike]
 Connected: TypeAlias = bool | int | Collection[int]
 
 SMOOTHNESS = {2: 50.0, 3: 3.0}
 _COMPONENTS = 10
-_REFITS = 1
+REFITS = 1
 _REFIT_SAMPLE = 1 << 17
 
 
@@ -111,7 +111,7 @@ class InteractiveCut:
         smoothness: float | None = None,
         model: Model = "histogram",
         prior: float = DEFAULT_PRIOR,
-        refits: int = _REFITS,
+        refits: int = REFITS,
         connected: Connected = False,
         superpixels: ArrayLike | None = None,
         neighbors: int | None = None,
@@ -136,7 +136,7 @@ class InteractiveCut:
         self._regions = None
         if superpixels is not None:
             regions = as_labels("superpixels", superpixels, checked.shape, missing=-1)
-            self._regions = number_regions(regions, checked.mask)[1]
+            self._regions = number_regions(regions, checked.mask)[1].copy()
             if regions.min() < 0:
                 checked = checked._replace(mask=both(checked.mask, regions >= 0))
         self._image = checked
@@ -169,11 +169,9 @@ class InteractiveCut:
         )
         if rule.size and rule.dtype != bool and not ruled.any():
             raise ValueError(f"connected is {rule}, but the seeds have the labels {seeds.values}")
-        fitted, self._fitted = self._fitted, None  # An interrupted call leaves nothing half done.
-        if refit or not fitted or not np.array_equal(seeds.values, fitted[0]):
-            fitted = seeds.values, self._fit(seeds)
-        classes = fitted[1].classes(seeds, again=again)
-        self._fitted = fitted
+        if refit or not self._fitted or not np.array_equal(seeds.values, self._fitted[0]):
+            self._fitted = seeds.values, self._fit(seeds)
+        classes = self._fitted[1].classes(seeds, again=again)
 
         mask = self._image.mask
         if ruled.any():
@@ -213,7 +211,7 @@ def graph_cut(
     smoothness: float | None = None,
     model: Model = "histogram",
     prior: float = DEFAULT_PRIOR,
-    refits: int = _REFITS,
+    refits: int = REFITS,
     connected: Connected = False,
     superpixels: ArrayLike | None = None,
     neighbors: int | None = None,

@@ -44,14 +44,15 @@ class PixelLabeler:
         unary = self._costs.copy()
         unary[:, seeds.pixels] = HARD
         unary[seeds.classes, seeds.pixels] = 0
-        if self._last is not None:
-            self._last.reshape(-1)[seeds.pixels] = seeds.classes
+        start = None if self._last is None else self._last.copy()
+        if start is not None:
+            start.reshape(-1)[seeds.pixels] = seeds.classes
         labels = minimize_energy(
             unary.reshape(-1, *self._shape),
             1,
             self._weights,
             label_axis=0,
-            init=self._last,
+            init=start,
             mask=self._mask,
             workers=self._workers,
         ).labels
@@ -61,10 +62,11 @@ class PixelLabeler:
     def _first_class(self, seeds: Seeds, again: bool) -> Mask:
         ties = np.zeros(self._costs.shape[1], np.int8)  # 1 to the source, -1 to the sink.
         ties[seeds.pixels] = 1 - 2 * seeds.classes
-        if self._network:
+        network, self._network = self._network, None  # An interrupt leaves none half changed.
+        if network:
             changed = np.flatnonzero(ties != self._ties)
             where = np.unravel_index(changed, self._shape)
-            self._network.set_terminals(where, *self._terminals(ties, changed))
+            network.set_terminals(where, *self._terminals(ties, changed))
         else:
             source, sink = (t.reshape(self._shape) for t in self._terminals(ties, slice(None)))
             mask, workers = self._mask, self._workers
@@ -72,9 +74,9 @@ class PixelLabeler:
                 return grid_max_flow(
                     source, sink, self._weights, mask=mask, workers=workers
                 ).source_side
-            self._network = GridFlow(source, sink, self._weights, mask=mask, workers=workers)
-        self._ties = ties
-        return self._network.solve().source_side
+            network = GridFlow(source, sink, self._weights, mask=mask, workers=workers)
+        self._ties, self._network = ties, network
+        return network.solve().source_side
 
     def _terminals(self, ties: NDArray[np.int8], pixels: Array | slice) -> tuple[Array, Array]:
         return terminals(self._costs[:, pixels], ties[pixels])

@@ -10,10 +10,10 @@ from numpy.typing import ArrayLike, NDArray
 
 from fastseg import _core
 from fastseg._arguments import choice
-from fastseg._arrays import Array, core_array, viewed
+from fastseg._arrays import Array, core_array, is_sparse, viewed
 from fastseg._config import resolve_workers
 from fastseg.cuts.capacities import Rounding, as_capacities, check_capacities
-from fastseg.cuts.edges import as_edges, is_sparse_matrix, per_edge, split_sparse_matrix
+from fastseg.cuts.edges import as_edges, per_edge, split_sparse_matrix
 from fastseg.cuts.flow import Arcs, Flow, FlowNetwork
 
 Method: TypeAlias = Literal["auto", "bk"]
@@ -68,7 +68,7 @@ class _GraphNetwork(FlowNetwork):
         shape = np.shape(viewed(source)) or np.shape(viewed(sink))
         if len(shape) != 1:
             raise ValueError(f"source and sink must have one value a node, not shape {shape}")
-        if is_sparse_matrix(edges) != (capacities is None):
+        if is_sparse(edges) != (capacities is None):
             raise ValueError("give either edges and capacities, or a sparse matrix alone as edges")
         if capacities is None:
             edges, capacities = split_sparse_matrix("edges", edges, shape[0])

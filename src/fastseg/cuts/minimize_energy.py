@@ -9,10 +9,10 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from fastseg._arguments import Progress, as_generator, choice, integer, listener
-from fastseg._arrays import Array, as_array
+from fastseg._arrays import Array, Labels, as_array
 from fastseg._config import resolve_workers
 from fastseg.cuts.binary_energy import cut_two_labels, submodular_pairs
-from fastseg.cuts.energy import Energy, Labels, as_energy
+from fastseg.cuts.energy import Energy, as_energy
 from fastseg.cuts.moves import expand_labels, swap_labels
 from fastseg.cuts.random_field import RandomField, most_probable
 

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from fastseg._arrays import sample_indices
+from fastseg._sampling import sample_indices
 from fastseg.clustering.gaussians import Components
 from fastseg.clustering.kmeans import draw_centers, lloyd
 from fastseg.clustering.points import Table

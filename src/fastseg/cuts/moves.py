@@ -14,13 +14,14 @@ import numpy as np
 
 from fastseg import _core
 from fastseg._arguments import Progress
-from fastseg._arrays import core_array, core_mask
+from fastseg._arrays import Labels, core_array
 from fastseg._config import require_memory
 from fastseg._offsets import neighbor_offsets
 from fastseg.cuts.binary_energy import submodular_pairs
 from fastseg.cuts.capacities import Rounding
-from fastseg.cuts.energy import Energy, Labels
+from fastseg.cuts.energy import Energy
 from fastseg.cuts.flow import Problem
+from fastseg.cuts.grid_max_flow import grid_problem
 from fastseg.cuts.offsets import smallest_neighborhood
 
 # In units of the dearest edge, for each edge at a site: the limit on its unary costs, and the most
@@ -91,22 +92,19 @@ def _start(energy: Energy, labels: Labels) -> _core.Moves:
     table = energy.pairwise.astype(np.float64, order="C")
     energy = dataclasses.replace(energy, pairwise=table - table.min())
     unary, shape = energy.unary, energy.shape
-    no_terminals = core_array(np.broadcast_to(np.int32(0), shape if len(shape) <= 3 else 1))
+    zeros = np.broadcast_to(np.int32(0), shape if len(shape) <= 3 else 1)
     # The weights reach the core as the capacities of a flow problem.
     weights: Problem
     if isinstance(energy.links, dict) and (degree := _on_grid(energy)):
         scales, edge_count = _choose_scales(energy, labels, degree), degree // 2 * labels.size
         arrays = [energy.links.get(offset) for offset in neighbor_offsets(degree, len(shape))]
-        arcs = [None if array is None else core_array(array) for array in arrays]
-        mask = core_mask(energy.mask)
-        weights = _core.GridProblem(
-            no_terminals, no_terminals, mask, arcs, True, scales.weights, False
-        )
+        weights = grid_problem((zeros, zeros), energy.mask, arrays, True, scales.weights)
     else:
         edges, values = energy.edge_list
         graph = _core.Graph(labels.size, edges, energy.workers)
         degree, edge_count = graph.degree, len(edges)
         scales, forward = _choose_scales(energy, labels, degree), core_array(values)
+        no_terminals = core_array(zeros)
         weights = _core.GraphProblem(
             graph, no_terminals, no_terminals, forward, forward, scales.weights, False
         )

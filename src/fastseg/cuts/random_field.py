@@ -9,9 +9,9 @@ from numpy.typing import NDArray
 
 from fastseg import _core
 from fastseg._arguments import Progress
-from fastseg._arrays import packed
+from fastseg._arrays import Labels, packed
 from fastseg._config import require_memory
-from fastseg.cuts.energy import Energy, Labels
+from fastseg.cuts.energy import Energy
 
 _BURN_IN = 0.2  # The share of the sweeps at one temperature that its marginals leave out.
 _MEAN_FIELD_TOLERANCE = 1e-5

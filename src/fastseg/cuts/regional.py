@@ -13,8 +13,9 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from fastseg import _core
-from fastseg._arrays import as_array, sample_indices
+from fastseg._arrays import as_array
 from fastseg._inputs import as_table
+from fastseg._sampling import sample_indices
 from fastseg.cuts.seeds import Seeds
 from fastseg.filters.row_loader import LoadedImage
 from fastseg.filters.statistics import Sample, quantile

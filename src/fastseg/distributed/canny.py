@@ -11,10 +11,10 @@ import numpy as np
 import scipy.sparse.csgraph
 
 from fastseg import _core
-from fastseg._arrays import Array, Mask, Shape, three_axes
+from fastseg._arrays import Array, Indices, Mask, Shape, three_axes
 from fastseg._inputs import ChannelAxis, SpacingLike
 from fastseg.distributed.image import as_chunked, chunks_of, over_tiles, threads_in_a_task
-from fastseg.distributed.tiling import Indices, Lazy, Tile, Tiling, compute, keep_and_report, task
+from fastseg.distributed.tiling import Lazy, Tile, Tiling, compute, keep_and_report, task
 from fastseg.edges.canny import Detector
 from fastseg.filters.gradient import gradient_magnitude
 from fastseg.filters.planes import gaussian_reach

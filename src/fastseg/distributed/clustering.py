@@ -7,17 +7,16 @@ from collections.abc import Callable, Iterable
 from typing import Any
 
 import dask
+import dask.array as da
 import numpy as np
 
 import fastseg as fs
 from fastseg import _core
 from fastseg._arguments import Progress
-from fastseg._arrays import Array
+from fastseg._arrays import Array, Doubles, Indices, Labels
 from fastseg._inputs import ChannelAxis, SpacingLike
 from fastseg._threads import cached_property
 from fastseg.clustering.points import (
-    Doubles,
-    Labels,
     Moments,
     Points,
     SampleRule,
@@ -33,7 +32,7 @@ from fastseg.distributed.image import (
     over_tiles,
     threads_in_a_task,
 )
-from fastseg.distributed.tiling import Indices, Lazy, Task, Tile, Tiling, compute
+from fastseg.distributed.tiling import Lazy, Task, Tile, Tiling, compute
 from fastseg.filters.row_loader import LoadedImage
 
 _MERGED_AT_ONCE = 4
@@ -185,7 +184,9 @@ def _collect(
 ) -> tuple[Points, float]:
     weights, unit = None, 1.0
     if sample_weight is not None:
-        weights, unit = scaled_weights(as_lazy("sample_weight", sample_weight), image)
+        weights, unit = scaled_weights(
+            da.ma.filled(as_lazy("sample_weight", sample_weight), 0), image
+        )
     return ChunkedPoints(image, loaded, weights, workers), unit
 
 

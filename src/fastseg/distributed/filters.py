@@ -13,7 +13,7 @@ from fastseg._arguments import number
 from fastseg._arrays import Array, Mask
 from fastseg._image import Image
 from fastseg._inputs import ChannelAxis, SpacingLike
-from fastseg.clustering.mean_shift_filter import mode_filter
+from fastseg.clustering.mean_shift_filter import MAX_ITER, TOLERANCE, mode_filter
 from fastseg.clustering.pixel_features import FeatureColor, Recipe, as_extra
 from fastseg.distributed.image import Window, as_chunked, over_tiles, threads_in_a_task
 from fastseg.distributed.tiling import Lazy, Tile, Tiling
@@ -55,8 +55,8 @@ def mean_shift_filter(
     spatial_radius: float,
     range_radius: float,
     *,
-    max_iter: int = 100,
-    tol: float = 0.1,
+    max_iter: int = MAX_ITER,
+    tol: float = TOLERANCE,
     channel_axis: ChannelAxis = "auto",
     spacing: SpacingLike = None,
     mask: Any = None,

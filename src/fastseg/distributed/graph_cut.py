@@ -9,7 +9,7 @@ import dask.array as da
 import numpy as np
 from numpy.typing import NDArray
 
-from fastseg._arrays import Array
+from fastseg._arrays import Array, Indices
 from fastseg._inputs import ChannelAxis, SpacingLike, as_labels, as_table
 from fastseg.cuts.contrast import Contrast, forward_offsets, typical_contrast
 from fastseg.cuts.distance_prior import (
@@ -19,7 +19,7 @@ from fastseg.cuts.distance_prior import (
     prior_limit,
     prior_of,
 )
-from fastseg.cuts.graph_cut import SMOOTHNESS, Model, Regional, in_steps
+from fastseg.cuts.graph_cut import REFITS, SMOOTHNESS, Model, Regional, in_steps
 from fastseg.cuts.labelers import terminals
 from fastseg.cuts.regional import Pricing
 from fastseg.cuts.seeds import Seeds
@@ -34,8 +34,8 @@ from fastseg.distributed.image import (
     unmask,
 )
 from fastseg.distributed.max_flow import grid_max_flow
-from fastseg.distributed.paths import Search, Terrain
-from fastseg.distributed.tiling import Indices, Lazy, Tile, Tiling
+from fastseg.distributed.path_search import Search, Terrain
+from fastseg.distributed.tiling import Lazy, Tile, Tiling
 from fastseg.filters.row_loader import Color, LoadedImage, load_colors
 from fastseg.filters.statistics import Sample
 
@@ -76,7 +76,7 @@ def graph_cut(
     smoothness: float | None = None,
     model: Model = "histogram",
     prior: float = DEFAULT_PRIOR,
-    refits: int = 1,
+    refits: int = REFITS,
     neighbors: int | None = None,
     color: Color = "lab",
     value_range: tuple[float, float] | None = None,
@@ -88,7 +88,8 @@ def graph_cut(
 ) -> Lazy:
     """:func:`fastseg.graph_cut`, for two labels. The work is done now.
 
-    The seeds' positions and colours come to this process, so they must fit its memory.
+    The seeds' positions and colours come to this process, so they must fit its memory. It has no
+    ``connected`` or ``superpixels``.
     """
     regional, threads = Regional.of(model, prior, refits, rng), threads_in_a_task(workers)
     checked = as_chunked(image, channel_axis, spacing, mask)

@@ -10,13 +10,14 @@ from typing import Any, NamedTuple
 import dask.array as da
 import numpy as np
 
-from fastseg._arrays import SAMPLE_SIZE, Array, Mask, ValueRange, as_array, both, sample_indices
+from fastseg._arrays import Array, Indices, Mask, ValueRange, as_array, both
 from fastseg._config import resolve_workers
 from fastseg._image import Image
 from fastseg._inputs import ChannelAxis, CheckedImage, SpacingLike, as_image
 from fastseg._lazy import in_chunks
+from fastseg._sampling import SAMPLE_SIZE, sample_indices
 from fastseg._threads import cached_property
-from fastseg.distributed.tiling import Indices, Lazy, Task, Tile, Tiling, compute, task
+from fastseg.distributed.tiling import Lazy, Task, Tile, Tiling, compute, task
 from fastseg.filters.row_loader import LoadedImage
 
 

@@ -15,11 +15,10 @@ import numpy as np
 from dask.highlevelgraph import HighLevelGraph
 from numpy.typing import DTypeLike, NDArray
 
-from fastseg._arrays import Array, Shape, three_axes
+from fastseg._arrays import Array, Indices, Shape, three_axes
 from fastseg._lazy import Lazy as Lazy
 
 Task: TypeAlias = Any  # A Dask `Delayed`.
-Indices: TypeAlias = NDArray[np.int64]
 Box: TypeAlias = tuple[slice, ...]
 
 

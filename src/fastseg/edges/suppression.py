@@ -9,7 +9,7 @@ import numpy as np
 from fastseg import _core
 from fastseg._arrays import Array, ValueRange, as_array, core_array, packed, three_axes
 from fastseg._config import resolve_workers
-from fastseg._inputs import as_spacing
+from fastseg._inputs import as_spacing, steps_of
 from fastseg.filters.gradient import Gradient
 
 
@@ -52,7 +52,7 @@ def non_max_suppression(gradient: Gradient, *, workers: int | None = None) -> Ar
             f"shapes {shape} and {components.shape}"
         )
     spacing = as_spacing(gradient.spacing, len(shape))
-    steps = three_axes(tuple(step / min(spacing) for step in spacing), 1.0)
+    steps = three_axes(steps_of(spacing), 1.0)
 
     def narrowed(values: Array, parts: list[Array]) -> Array:
         """As float32, of a size whose products stay in range. A power of two changes no result."""

@@ -10,11 +10,10 @@ from numpy.typing import ArrayLike
 
 from fastseg import _core
 from fastseg._arguments import number
-from fastseg._arrays import Array
+from fastseg._arrays import Array, Floats
 from fastseg._config import require_memory, resolve_workers
 from fastseg._inputs import ChannelAxis, ImageLike, SpacingLike, as_image
 from fastseg._threads import cached_property
-from fastseg.filters.planes import Planes
 from fastseg.filters.row_loader import LoadedImage, load_values, without_constant_alpha
 
 MAX_SIGMA = 256
@@ -49,7 +48,7 @@ class Gradient:
         return angles
 
 
-def gradient_magnitude(loaded: LoadedImage, sigma: float, workers: int) -> Planes:
+def gradient_magnitude(loaded: LoadedImage, sigma: float, workers: int) -> Floats:
     """In the loader's units."""
     require_memory(4 * math.prod(loaded.image.shape))
     magnitude = np.empty(loaded.image.shape, np.float32)

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fastseg.filters.planes import Planes
+from fastseg._arrays import Floats
 from fastseg.filters.row_loader import LoadedImage
 from fastseg.filters.statistics import Sample, channel_ranges
 
@@ -14,7 +14,7 @@ SPAN = 100.0
 
 
 class Normalization(NamedTuple):
-    low: Planes | None  # Of each channel; None for CIELAB, which is on that scale already.
+    low: Floats | None  # Of each channel; None for CIELAB, which is on that scale already.
     span: float  # In the loader's units.
 
     @classmethod
@@ -26,7 +26,7 @@ class Normalization(NamedTuple):
         low, high = channel_ranges(loaded, Sample.of(loaded), value_range, workers)
         return cls(low.astype(np.float32), float(np.max(high - low)))
 
-    def load(self, loaded: LoadedImage, out: Planes, workers: int) -> float:
+    def load(self, loaded: LoadedImage, out: Floats, workers: int) -> float:
         """Fill a (channels, *shape) array. Returns how much `SPAN` is in the image's units."""
         loaded.planes(out, workers)
         if self.low is not None:
@@ -36,12 +36,12 @@ class Normalization(NamedTuple):
 
 
 def load_normalized(
-    loaded: LoadedImage, value_range: tuple[float, float] | None, out: Planes, workers: int
+    loaded: LoadedImage, value_range: tuple[float, float] | None, out: Floats, workers: int
 ) -> float:
     return Normalization.of(loaded, value_range, workers).load(loaded, out, workers)
 
 
-def intensity_of(normalized: Planes, loaded: LoadedImage) -> Planes:
+def intensity_of(normalized: Floats, loaded: LoadedImage) -> Floats:
     """Lightness, or the mean of the channels."""
     only_first = loaded.is_converted or loaded.channels == 1
     return np.asarray(normalized[0] if only_first else normalized.mean(axis=0))

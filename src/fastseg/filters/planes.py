@@ -4,18 +4,14 @@ from __future__ import annotations
 
 import math
 from collections.abc import Sequence
-from typing import TypeAlias
 
 import numpy as np
-from numpy.typing import NDArray
 
 from fastseg import _core
-from fastseg._arrays import Mask, Shape, three_axes
-
-Planes: TypeAlias = NDArray[np.float32]
+from fastseg._arrays import Floats, Mask, Shape, three_axes
 
 
-def gaussian_filter(planes: Planes, sigma: float, steps: Sequence[float], workers: int) -> Planes:
+def gaussian_filter(planes: Floats, sigma: float, steps: Sequence[float], workers: int) -> Floats:
     """Filter the last ``len(steps)`` axes, whose pixels lie that far apart."""
     shape, out = planes.shape[-len(steps) :], np.empty_like(planes)
     rows, filtered = (array.reshape(-1, math.prod(shape)) for array in (planes, out))
@@ -25,8 +21,8 @@ def gaussian_filter(planes: Planes, sigma: float, steps: Sequence[float], worker
 
 
 def smooth_inside(
-    plane: Planes, mask: Mask | None, sigma: float, steps: Sequence[float], workers: int
-) -> Planes:
+    plane: Floats, mask: Mask | None, sigma: float, steps: Sequence[float], workers: int
+) -> Floats:
     """Smooth with no weight outside the mask. Values reach a pixel or more beyond it."""
     if mask is None:
         return gaussian_filter(plane, sigma, steps, workers)
@@ -39,7 +35,7 @@ def count_cells(shape: Shape, cell: Shape) -> Shape:
     return tuple(-(-size // side) for size, side in zip(shape, cell, strict=True))
 
 
-def shrink(plane: Planes, factors: Shape) -> Planes:
+def shrink(plane: Floats, factors: Shape) -> Floats:
     """The sums over cells of the last axes, which are smaller at the far sides."""
     for axis, factor in enumerate(factors, -len(factors)):
         if factor > 1:
@@ -51,7 +47,7 @@ def shrink(plane: Planes, factors: Shape) -> Planes:
     return np.ascontiguousarray(plane)
 
 
-def enlarge(small: Planes, factors: Shape, out: Planes, workers: int) -> None:
+def enlarge(small: Floats, factors: Shape, out: Floats, workers: int) -> None:
     """Interpolate linearly between values that each stood for a cell of the last axes."""
     for axis in range(-1, -len(factors) - 1, -1):
         shape = (*small.shape[:axis], *out.shape[axis:])

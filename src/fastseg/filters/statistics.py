@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from fastseg._arrays import SAMPLE_SIZE
+from fastseg._sampling import SAMPLE_SIZE
 from fastseg.filters.row_loader import LoadedImage, finite_range
 
 

@@ -8,9 +8,8 @@ import math
 import numpy as np
 
 from fastseg import _core
-from fastseg._arrays import Mask, Shape, core_mask, three_axes
+from fastseg._arrays import Floats, Mask, Shape, core_mask, three_axes
 from fastseg.filters.planes import (
-    Planes,
     count_cells,
     enlarge,
     gaussian_filter,
@@ -25,7 +24,7 @@ _FAINT = 0.3  # Contrasts well above this, of 100 from black to white, all count
 _CELLS_PER_SCALE = 3  # Responses are pooled on a coarser grid, with this many cells to a sigma.
 
 
-def _directions(ndim: int) -> Planes:
+def _directions(ndim: int) -> Floats:
     """Six evenly spread unit vectors. Edges are measured along every other one, bars the rest."""
     if ndim == 2:
         angles = np.arange(6) * np.pi / 6
@@ -36,10 +35,10 @@ def _directions(ndim: int) -> Planes:
 
 
 @functools.lru_cache(maxsize=8)
-def _stencils(steps: tuple[float, ...]) -> Planes:
+def _stencils(steps: tuple[float, ...]) -> Floats:
     """At each scale: three slopes, three curvatures, and the Laplacian with either sign."""
 
-    def difference(*axes: int) -> Planes:
+    def difference(*axes: int) -> Floats:
         taps = ((0, 1, 0), (-0.5, 0, 0.5), (1, -2, 1))
         factors = [np.divide(taps[axes.count(a)], s ** axes.count(a)) for a, s in enumerate(steps)]
         return np.asarray(functools.reduce(np.kron, factors), np.float32)
@@ -70,12 +69,12 @@ def texture_reach(scale: float, steps: tuple[float, ...], cell: Shape) -> Shape:
 
 
 def describe_texture(
-    intensity: Planes,
+    intensity: Floats,
     mask: Mask | None,
     scale: float,
     steps: tuple[float, ...],
     gain: float,
-    out: Planes,
+    out: Floats,
     workers: int,
 ) -> None:
     """Fill ``out`` with each filter's mean response, from 0 to ``gain``, in a Gaussian window."""

@@ -48,6 +48,7 @@ def _write_zarr(
         require_free(path)
     spacing, unit = getattr(source, "spacing", None), getattr(source, "placement", Placement()).unit
     notes = {"has_channels": has_channels, "spacing": spacing and list(spacing), "unit": unit}
+    notes["is_color"] = getattr(source, "is_color", True)
     zarr.write(Path(path), _draft(path), pixels, notes)
 
 

@@ -74,6 +74,7 @@ def decode(path: Path, chunk_values: int | None) -> Decoded:
         in_chunks(_Checked(path, stored), chunk_values),
         notes.get("has_channels"),
         spacing=spacing and tuple(spacing),
+        is_color=notes.get("is_color", True),
         placement=placement,
     )
 

@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from fastseg import _core
 from fastseg._arrays import Mask, core_mask, three_axes
-from fastseg.labels.region_graph import find_borders
+from fastseg.labels.borders import find_borders
 
 
 def label_similar(

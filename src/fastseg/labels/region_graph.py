@@ -2,19 +2,17 @@
 
 from __future__ import annotations
 
-import math
 from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from fastseg import _core
-from fastseg._arrays import Mask, three_axes
 from fastseg._config import resolve_workers
 from fastseg._inputs import ChannelAxis, ImageLike, SpacingLike, as_image, as_labels
 from fastseg.filters.row_loader import load_values, unscaled
-
-LABEL_PAIR = np.dtype([("labels", np.int32, 2), ("amount", np.float64)])
+from fastseg.labels.borders import find_borders
+from fastseg.labels.numbering import number_regions
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,46 +43,6 @@ class RegionGraph:
     deviation: NDArray[np.float64]
     edges: NDArray[np.int32]
     boundary_length: NDArray[np.float64]
-
-
-def number_regions(
-    labels: NDArray[np.int32], mask: Mask | None
-) -> tuple[NDArray[np.int32], NDArray[np.int32]]:
-    """Return the labels that occur, and each pixel's index among them; -1 if it is left out."""
-    if mask is not None or labels.min() < -1:
-        labels = np.where(
-            labels >= 0 if mask is None else mask & (labels >= 0), labels, np.int32(-1)
-        )
-    top = int(labels.max())
-    if top > 4 * labels.size:
-        present = np.unique(labels[labels >= 0])
-        return present, np.where(labels < 0, -1, np.searchsorted(present, labels)).astype(np.int32)
-    occurs = np.zeros(top + 2, bool)  # Label -1 lands on the last entry.
-    flat = labels.ravel()
-    occurs[flat[0]] = occurs[flat[1:].compress(flat[1:] != flat[:-1])] = True
-    present = np.flatnonzero(occurs[:-1]).astype(np.int32)
-    if len(present) == top + 1:
-        return present, labels
-    if len(present) == top and not occurs[0] and not occurs[-1]:
-        return present, labels - 1
-    rows = np.cumsum(occurs, dtype=np.int32) - 1
-    rows[-1] = -1
-    return present, rows.take(labels)
-
-
-def face_sizes(spacing: tuple[float, ...]) -> tuple[float, ...]:
-    """The length, or the area, of a pixel's side across each of three axes."""
-    return three_axes(tuple(math.prod(spacing) / step for step in spacing))
-
-
-def find_borders(
-    rows: NDArray[np.int32], count: int, spacing: tuple[float, ...], workers: int
-) -> tuple[NDArray[np.int32], NDArray[np.float64]]:
-    """The sorted pairs of regions that touch, and the lengths of their borders."""
-    faces = face_sizes(spacing)
-    raw = _core.find_borders(three_axes(rows.shape, 1), rows.reshape(-1), count, faces, workers)
-    borders = np.frombuffer(raw, LABEL_PAIR)
-    return borders["labels"].copy(), borders["amount"].copy()
 
 
 def region_graph(

@@ -6,12 +6,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fastseg import _core
-from fastseg._arrays import Mask, three_axes
-from fastseg.filters.planes import Planes
+from fastseg._arrays import Floats, Mask, three_axes
 
 
 def label_basins(
-    heights: Planes, mask: Mask | None, steps: tuple[float, ...], workers: int
+    heights: Floats, mask: Mask | None, steps: tuple[float, ...], workers: int
 ) -> tuple[NDArray[np.int32], int]:
     """Each pixel's basin by steepest descent, from 0 and -1 outside the mask; and their number."""
     if mask is not None:

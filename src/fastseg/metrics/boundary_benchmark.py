@@ -6,19 +6,18 @@ import itertools
 import math
 from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from fastseg import _core
 from fastseg._arguments import Progress, integer, listener, number
-from fastseg._arrays import as_array, as_binary, first_position, unmasked, viewed
+from fastseg._arrays import Doubles, as_array, as_binary, first_position, unmasked, viewed
 from fastseg._config import resolve_workers
 from fastseg._inputs import require_int32_pixels
 from fastseg.metrics.contingency import Truths, one_or_several
 
-_Doubles: TypeAlias = NDArray[np.float64]
 _MAX_THRESHOLDS = 10_000
 
 
@@ -42,12 +41,12 @@ class BoundaryScores:
     ois: float
     ap: float
     threshold: float
-    thresholds: _Doubles
-    precision: _Doubles
-    recall: _Doubles
+    thresholds: Doubles
+    precision: Doubles
+    recall: Doubles
 
 
-def _as_thresholds(thresholds: int | ArrayLike) -> _Doubles:
+def _as_thresholds(thresholds: int | ArrayLike) -> Doubles:
     if np.ndim(thresholds) == 0:
         count = integer("thresholds", thresholds, minimum=1, maximum=_MAX_THRESHOLDS)
         return np.arange(1, count + 1) / (count + 1)
@@ -63,7 +62,7 @@ def _count_matches(
     index: int,
     strength: ArrayLike,
     truths: Truths,
-    thresholds: _Doubles,
+    thresholds: Doubles,
     tolerance: float,
     workers: int,
 ) -> NDArray[np.int64]:
@@ -99,15 +98,15 @@ def _count_matches(
     )
 
 
-def _recall_and_precision(counts: Any) -> _Doubles:
+def _recall_and_precision(counts: Any) -> Doubles:
     return np.moveaxis(np.asarray(counts[..., ::2] / np.maximum(counts[..., 1::2], 1)), -1, 0)
 
 
-def _f_measure(recall: _Doubles, precision: _Doubles) -> _Doubles:
+def _f_measure(recall: Doubles, precision: Doubles) -> Doubles:
     return 2 * recall * precision / np.maximum(recall + precision, 1e-300)
 
 
-def _summarize(counts: NDArray[np.int64], thresholds: _Doubles) -> BoundaryScores:
+def _summarize(counts: NDArray[np.int64], thresholds: Doubles) -> BoundaryScores:
     """``counts`` is (images, thresholds, 4)."""
     recall, precision = _recall_and_precision(counts.sum(axis=0))
     places = np.arange(len(thresholds))

@@ -12,7 +12,8 @@ from fastseg import _core
 from fastseg._arrays import Array, as_array, as_mask, viewed
 from fastseg._config import resolve_workers
 from fastseg._inputs import as_labels
-from fastseg.labels.region_graph import LABEL_PAIR, number_regions
+from fastseg.labels.borders import LABEL_PAIR
+from fastseg.labels.numbering import number_regions
 
 Truths: TypeAlias = ArrayLike | Sequence[ArrayLike]
 

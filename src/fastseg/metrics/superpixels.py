@@ -7,7 +7,7 @@ from numpy.typing import ArrayLike
 
 from fastseg._arguments import number
 from fastseg._config import resolve_workers
-from fastseg._inputs import SpacingLike, as_spacing
+from fastseg._inputs import SpacingLike, as_spacing, steps_of
 from fastseg.labels.boundaries import find_boundaries
 from fastseg.labels.distance_transform import distance_to_outside
 from fastseg.metrics.contingency import Truths, contingencies, paired_labels
@@ -105,8 +105,7 @@ def boundary_recall(
         raise ValueError(f"labels must have 2 or 3 axes, not shape {regions.shape}")
     if regions.max() < 0:
         raise ValueError("labels has no valid pixel")
-    lengths = as_spacing(spacing, regions.ndim)
-    steps = tuple(length / min(lengths) for length in lengths)
+    steps = steps_of(as_spacing(spacing, regions.ndim))
     near = distance_to_outside(~find_boundaries(regions), steps, workers) <= min(tolerance, 1e30)
     hits = [near[find_boundaries(np.where(regions < 0, -1, truth))] for truth in people]
     return float(np.mean([hit.mean() if hit.size else 1 for hit in hits]))

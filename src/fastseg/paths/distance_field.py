@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import get_args
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -17,7 +17,9 @@ from fastseg._offsets import ByOffset
 from fastseg.paths.path import NoPathError, Path, points_of
 from fastseg.paths.points import as_point, flat_index
 from fastseg.paths.step_model import Charge, CostArray, CostMap, Steps
-from fastseg.paths.strategy import Combine, as_strategy
+from fastseg.paths.strategy import Combine, FieldMethod, as_strategy
+
+_METHODS = get_args(FieldMethod)
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,7 +67,7 @@ def distance_field(
     cost: ImageLike,
     sources: ArrayLike,
     *,
-    method: Literal["auto", "fstar", "dijkstra", "astar"] = "auto",
+    method: FieldMethod = "auto",
     max_cost: float | None = None,
     combine: Combine = "sum",
     neighbors: int | None = None,
@@ -101,7 +103,7 @@ def distance_field(
     >>> found.distance, found.nearest
     (array([[0., 1., 2., 1., 0.]]), array([[0, 0, 0, 1, 1]], dtype=int32))
     """
-    choice("method", method, ("auto", "fstar", "dijkstra", "astar"))
+    choice("method", method, _METHODS)
     workers = resolve_workers(workers)
     array = CostArray.of(cost, spacing, mask, workers)
     costs = CostMap.of(array, neighbors, cut_corners, charge, by_direction)

@@ -8,11 +8,11 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from fastseg._arguments import number
-from fastseg._arrays import sample_indices
+from fastseg._arrays import Floats
 from fastseg._config import require_memory, resolve_workers
 from fastseg._inputs import ChannelAxis, ImageLike, SpacingLike, as_image
+from fastseg._sampling import sample_indices
 from fastseg.filters.gradient import MAX_SIGMA, gradient_magnitude
-from fastseg.filters.planes import Planes
 from fastseg.filters.row_loader import Color, load_colors
 from fastseg.filters.statistics import quantile
 
@@ -31,7 +31,7 @@ def edge_cost(
     spacing: SpacingLike = None,
     mask: ArrayLike | None = None,
     workers: int | None = None,
-) -> Planes:
+) -> Floats:
     """Make a cost array in which paths follow edges.
 
     It falls from 1 on flat ground toward 0.1 as the gradient's magnitude grows, and is half way at

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import dataclasses
-import math
 from dataclasses import dataclass
 from typing import Any, Self
 
@@ -12,6 +11,7 @@ from numpy.typing import NDArray
 
 from fastseg._arguments import number
 from fastseg._arrays import Array, Shape
+from fastseg.filters.planes import gaussian_reach
 
 
 class NoPathError(ValueError):
@@ -55,7 +55,7 @@ class Path:
         becomes a float. The ends stay, as does the cost.
         """
         sigma = number("sigma", sigma, positive=True, maximum=1000)
-        radius = min(math.ceil(3.5 * sigma), len(self.points) - 1)
+        radius = min(gaussian_reach(sigma), len(self.points) - 1)
         bell = np.exp(-0.5 * (np.arange(-radius, radius + 1) / max(sigma, 0.01)) ** 2)
         # Turned about its end, a straight path goes straight on.
         padded = np.pad(self.points.T, ((0, 0), (radius, radius)), "reflect", reflect_type="odd")

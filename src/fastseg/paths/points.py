@@ -5,9 +5,10 @@ from __future__ import annotations
 from typing import TypeGuard
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
-from fastseg._arrays import Shape, as_array
+from fastseg._arrays import Indices, Shape, as_filled, unmasked, viewed
+from fastseg.paths.path import points_of
 
 
 def is_plain_point(point: object, shape: Shape) -> TypeGuard[tuple[int, ...]]:
@@ -26,13 +27,17 @@ def flat_index(point: tuple[int, ...], shape: Shape) -> int:
     return index
 
 
-def as_points(name: str, points: ArrayLike, shape: Shape) -> NDArray[np.int64]:
-    """Return one point, several, or the pixels of a mask, as an (n, ndim) array."""
-    array = as_array(name, points)
+def as_indices(name: str, pixels: ArrayLike, shape: Shape) -> Indices:
+    """The flat indices of one point, several, or the pixels of a mask."""
+    if is_plain_point(pixels, shape):
+        return np.array([flat_index(pixels, shape)], np.int64)
+    array = as_filled(name, pixels)
     if array.dtype == bool:
         if array.shape != shape or not array.any():
             raise ValueError(f"{name} as a mask must have shape {shape}, and a True in it")
-        return np.argwhere(array).astype(np.int64, copy=False)
+        return np.flatnonzero(array).astype(np.int64, copy=False)
+    if unmasked(pixels) is not None:
+        raise ValueError(f"{name} has masked coordinates; leave those points out")
     if array.ndim not in (1, 2) or array.shape[-1] != len(shape):
         raise ValueError(
             f"{name} must have {len(shape)} coordinates a point, not shape {array.shape}: the cost "
@@ -46,13 +51,21 @@ def as_points(name: str, points: ArrayLike, shape: Shape) -> NDArray[np.int64]:
             f"{name} {point} is not a pixel of an array of shape {shape}. "
             "Coordinates are whole numbers in NumPy's order, row before column"
         )
-    return array.astype(np.int64, copy=False)
+    return np.asarray(np.ravel_multi_index(tuple(array.T.astype(np.int64)), shape), np.int64)
 
 
 def as_point(name: str, point: ArrayLike, shape: Shape) -> tuple[int, ...]:
     if is_plain_point(point, shape):
         return point
-    points = as_points(name, point, shape)
-    if len(points) != 1:
-        raise ValueError(f"{name} must be one point, not {len(points)}")
-    return tuple(points[0].tolist())
+    indices = as_indices(name, point, shape)
+    if len(indices) != 1:
+        raise ValueError(f"{name} must be one point, not {len(indices)}")
+    return tuple(points_of(indices, shape)[0].tolist())
+
+
+def has_waypoints(via: ArrayLike | None) -> TypeGuard[ArrayLike]:
+    if via is None or not np.size(viewed(via)):
+        return False
+    if np.asarray(viewed(via)).dtype == bool:
+        raise ValueError("via must be points in the order of passing them, not a mask")
+    return True

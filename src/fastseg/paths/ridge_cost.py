@@ -10,11 +10,12 @@ from numpy.typing import ArrayLike
 
 from fastseg import _core
 from fastseg._arguments import number
-from fastseg._arrays import Array, Mask, sample_indices, three_axes
+from fastseg._arrays import Array, Floats, Mask, three_axes
 from fastseg._config import require_memory, resolve_workers
 from fastseg._inputs import ChannelAxis, CheckedImage, ImageLike, SpacingLike, as_image
+from fastseg._sampling import sample_indices
 from fastseg.filters.normalized import SPAN, intensity_of, load_normalized
-from fastseg.filters.planes import Planes, enlarge, gaussian_filter, shrink, smooth_inside
+from fastseg.filters.planes import enlarge, gaussian_filter, shrink, smooth_inside
 from fastseg.filters.row_loader import load_colors, load_values
 from fastseg.filters.statistics import quantile
 
@@ -69,7 +70,7 @@ def _tap_offsets(width: float, steps: Array) -> Array:
     return np.asarray(offsets.reshape(len(along), -1, len(steps)), np.int64)
 
 
-def _without_specks(values: Planes, ground: float) -> Planes:
+def _without_specks(values: Floats, ground: float) -> Floats:
     """Lower each pixel that rises far more above the ground than any neighbour does."""
     beside, around = np.full_like(values, ground), values
     for axis in range(values.ndim):
@@ -82,7 +83,7 @@ def _without_specks(values: Planes, ground: float) -> Planes:
     return np.asarray(np.minimum(values, beside, out=beside))
 
 
-def _as_bright_lines(image: CheckedImage, bright: bool, workers: int) -> Planes:
+def _as_bright_lines(image: CheckedImage, bright: bool, workers: int) -> Floats:
     """The mean of the channels about its middle grey, with the lines above; 0 if masked."""
     loaded = load_colors(image, "raw", None, workers)
     values = loaded.planes(np.empty((loaded.channels, *image.shape), np.float32), workers)
@@ -99,8 +100,8 @@ def _as_bright_lines(image: CheckedImage, bright: bool, workers: int) -> Planes:
 
 
 def _line_response(
-    intensity: Planes, mask: Mask | None, width: float, steps: tuple[float, ...], workers: int
-) -> Planes:
+    intensity: Floats, mask: Mask | None, width: float, steps: tuple[float, ...], workers: int
+) -> Floats:
     """How well a bright line fits at each pixel. ``intensity`` is 0 outside the mask."""
     cell = tuple(max(1, int(width / _CELLS_PER_WIDTH / step)) for step in steps)
     cell_steps = np.multiply(steps, cell)
@@ -130,13 +131,13 @@ def _line_response(
     return response
 
 
-def _costs_by_rank(response: Planes, mask: Mask | None, top: float, power: float) -> Planes:
+def _costs_by_rank(response: Floats, mask: Mask | None, top: float, power: float) -> Floats:
     """Looks each response up in a table, whose steps are finest around the typical one."""
     sample = np.sort(response.ravel()[sample_indices(response.size, mask, 1 << 16)])
     middle = float(sample[len(sample) // 2])
     strong = max(float(sample[int(0.998 * (len(sample) - 1))]) - middle, 1e-3 * SPAN)
 
-    def levels(values: Planes) -> Array:
+    def levels(values: Floats) -> Array:
         squeezed = values - middle
         squeezed /= np.abs(squeezed) + strong
         squeezed *= _LEVELS
@@ -162,7 +163,7 @@ def ridge_cost(
     spacing: SpacingLike = None,
     mask: ArrayLike | None = None,
     workers: int | None = None,
-) -> Planes:
+) -> Floats:
     """Make a cost array in which paths follow lines, such as vessels, neurites or roads.
 
     The cost is ``(top - F) ** power``. F, from 0 to 1, ranks the pixel's best response in a bank of

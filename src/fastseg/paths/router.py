@@ -6,17 +6,16 @@ import itertools
 import math
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
 from fastseg import _core
-from fastseg._arrays import viewed
+from fastseg._arrays import Indices
 from fastseg._config import physical_memory
 from fastseg._threads import Lock
 from fastseg.paths.path import NoPathError, Path, points_of
+from fastseg.paths.points import has_waypoints
 from fastseg.paths.step_model import CostMap
 from fastseg.paths.strategy import Strategy
-
-_Indices = NDArray[np.int64]
 
 
 class Router:
@@ -37,9 +36,7 @@ class Router:
         array = self.costs.array
         starts, goals = array.indices_of("start", start), array.indices_of("goal", goal)
         waypoints = np.empty(0, np.int64)
-        if via is not None and np.size(viewed(via)):
-            if np.asarray(via).dtype == bool:
-                raise ValueError("via must be points in the order of passing them, not a mask")
+        if has_waypoints(via):
             if strategy.estimates is not None:
                 raise ValueError("heuristic is for one goal, so it cannot be combined with via")
             waypoints = array.indices_of("via", via)
@@ -48,7 +45,7 @@ class Router:
 
         # The price of a turn ties the legs together, so that search takes all at once.
         stops = [starts, goals] if strategy.turn_penalty else [starts, *waypoints[:, None], goals]
-        parts: list[_Indices] = []
+        parts: list[Indices] = []
         total, effort = 0.0, 0
         for first, last in itertools.pairwise(stops):
             with self._lock:
@@ -63,7 +60,7 @@ class Router:
         return Path.through(points, total, array.spacing, **strategy.effort(effort))
 
     def _leg(
-        self, first: _Indices, waypoints: _Indices, last: _Indices, strategy: Strategy
+        self, first: Indices, waypoints: Indices, last: Indices, strategy: Strategy
     ) -> tuple[bytearray, float, int]:
         if strategy.method == "greedy":
             return self.costs.core.walk_greedily(int(first[0]), int(last[0]))
@@ -75,9 +72,9 @@ class Router:
         return self._core.find(strategy.core, first, last, self._workers)
 
     def _reason(
-        self, first: _Indices, last: _Indices, walked: _Indices, cost: float, strategy: Strategy
+        self, first: Indices, last: Indices, walked: Indices, cost: float, strategy: Strategy
     ) -> str:
-        def named(pixels: _Indices, several: str) -> str:
+        def named(pixels: Indices, several: str) -> str:
             point = tuple(points_of(pixels[-1:], self.costs.steps.shape)[0].tolist())
             return several if len(pixels) > 1 else str(point)
 

@@ -25,7 +25,8 @@ from fastseg._arrays import (
 from fastseg._config import require_memory
 from fastseg._inputs import ImageLike, SpacingLike, as_map, require_int32_pixels
 from fastseg._offsets import ByOffset, by_offset, neighbor_offsets, tails
-from fastseg.paths.points import as_points, flat_index, is_plain_point
+from fastseg.paths.path import points_of
+from fastseg.paths.points import as_indices
 
 _NEIGHBORS = {2: (4, 8, 16), 3: (6, 18, 26)}
 _DEFAULT_NEIGHBORS = {2: 8, 3: 26}
@@ -84,15 +85,13 @@ class CostArray(NamedTuple):
 
     def indices_of(self, name: str, pixels: ArrayLike) -> NDArray[np.int64]:
         """The flat indices of one point, several, or a mask. None may lie on a wall."""
-        shape = self.values.shape
-        if is_plain_point(pixels, shape) and self.values[pixels] < np.inf:
-            return np.array([flat_index(pixels, shape)], np.int64)
-        points = as_points(name, pixels, shape)
-        passable = self.values[tuple(points.T)] < np.inf
-        if not passable.all():
-            hint = ". Leave such points out, as by `& np.isfinite(cost)`" * (len(points) > 1)
-            raise on_a_wall(name, points[passable.argmin()], hint)
-        return np.asarray(np.ravel_multi_index(tuple(points.T), shape), np.int64)
+        indices = as_indices(name, pixels, self.values.shape)
+        if self.found.has_nan or self.found.has_infinity:
+            passable = self.values.flat[indices] < np.inf
+            if not passable.all():
+                hint = ". Leave such points out, as by `& np.isfinite(cost)`" * (len(indices) > 1)
+                raise on_a_wall(name, points_of(indices[~passable][:1], self.values.shape)[0], hint)
+        return indices
 
 
 class CostMap(NamedTuple):

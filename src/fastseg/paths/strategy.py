@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from typing import Any, Literal, NamedTuple, TypeAlias
+from typing import Any, Literal, NamedTuple, TypeAlias, get_args
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -14,10 +14,11 @@ from fastseg._arrays import Shape, as_array, first_position, packed
 from fastseg.paths.step_model import CostMap
 
 Method: TypeAlias = Literal["auto", "fstar", "dijkstra", "astar", "greedy"]
+FieldMethod: TypeAlias = Literal["auto", "fstar", "dijkstra", "astar"]
 Combine: TypeAlias = Literal["sum", "max"]
 GoalTest: TypeAlias = Literal["expanded", "generated"]
 
-_METHODS = ("auto", "fstar", "dijkstra", "astar", "greedy")
+_METHODS = get_args(Method)
 
 
 class Strategy(NamedTuple):
@@ -87,7 +88,8 @@ def as_strategy(
     chosen = method if method != "auto" else "astar" if given or in_corridors else "fstar"
     refused = [name for name in given if chosen != "dijkstra" or name in guides]
     if refused and chosen != "astar":
-        raise ValueError(f"{refused[0]} needs method='astar' or 'auto', not {method!r}")
+        others = "'astar'" if refused[0] in guides else "'astar', 'dijkstra'"
+        raise ValueError(f"{refused[0]} needs method={others} or 'auto', not {method!r}")
     estimates = None if heuristic is None else _as_estimates(heuristic, costs.steps.shape)
     if chosen != "astar" or weight == 0:
         weight, estimates = 0.0, None

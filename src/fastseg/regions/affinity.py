@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from fastseg import _core
 from fastseg._arguments import number
-from fastseg._arrays import Array, sample_indices, three_axes
+from fastseg._arrays import Array, Floats, three_axes
 from fastseg._config import require_memory, resolve_workers
 from fastseg._inputs import (
     INT32_MAX,
@@ -22,8 +22,8 @@ from fastseg._inputs import (
     as_labels,
     require_int32_pixels,
 )
+from fastseg._sampling import sample_indices
 from fastseg.filters.normalized import SPAN
-from fastseg.filters.planes import Planes
 from fastseg.filters.row_loader import Color, load_colors
 from fastseg.filters.texture import FILTERS, describe_texture
 from fastseg.labels.pooling import Mosaic
@@ -34,14 +34,14 @@ _RADIUS = 1.5
 _FLOOR = 0.01  # Else a speck with a sharp outline would cost nothing to cut off.
 _CONTOUR_SIGMA, _TEXTURE_SCALE = 1.4, 4.0
 # A default sigma, over the root of the mean square of its differences.
-_SPREADS = {"intensity": 2.0, "color": 1.0, "texture": 2.0, "contour": 0.7}
+_SPREADS = {"intensity": 2.0, "color": 1.0, "texture": 2.0, "boundary": 0.7}
 _LEAST_SIGMA = 0.002  # Of the span of the values.
 _SAMPLE_SIZE = 8192
 
 
 class Cue(NamedTuple):
     name: str
-    planes: Planes
+    planes: Floats
     span: float  # Of its values, roughly.
     sigma: float | None
 
@@ -63,8 +63,8 @@ class Options(NamedTuple):
     sigma_intensity: float | None = None
     sigma_color: float | None = None
     sigma_texture: float | None = math.inf
-    sigma_contour: float | None = None
-    contours: ArrayLike | None = None
+    sigma_boundary: float | None = None
+    boundaries: ArrayLike | None = None
     color: Color = "lab"
     value_range: tuple[float, float] | None = None
 
@@ -80,9 +80,9 @@ class Options(NamedTuple):
 
 
 def _find_cues(image: CheckedImage, options: Options, workers: int) -> tuple[list[Cue], Any]:
-    """Those that are in use, the contour last; and the mask."""
-    if options.contours is not None:
-        contours, image = as_strengths("contours", options.contours, image, workers)
+    """Those that are in use, the boundary last; and the mask."""
+    if options.boundaries is not None:
+        boundaries, image = as_strengths("boundaries", options.boundaries, image, workers)
     sigmas = {name: options.scale(f"sigma_{name}") for name in _SPREADS}
     extra = 2 * FILTERS * (sigmas["texture"] != math.inf)
     require_memory(4 * math.prod(image.shape) * (3 * image.channels + 4 + extra))
@@ -97,13 +97,13 @@ def _find_cues(image: CheckedImage, options: Options, workers: int) -> tuple[lis
             planes, span, unit = np.empty((FILTERS, *image.shape), np.float32), 1.0, 1.0
             scale = _TEXTURE_SCALE
             describe_texture(look.planes[0], image.mask, scale, image.steps, 1, planes, workers)
-        elif name != "contour":
+        elif name != "boundary":
             planes = look.planes[:1] if name == "intensity" else look.planes[1:]
-        elif options.contours is None:
+        elif options.boundaries is None:
             weighted = look.with_vivid_chroma()
             planes = slope(weighted, _CONTOUR_SIGMA, image.steps, image.mask, workers)[None]
         else:
-            planes, span, unit = contours[None], float(contours.max()) or 1.0, 1.0
+            planes, span, unit = boundaries[None], float(boundaries.max()) or 1.0, 1.0
         cues.append(Cue(name, planes, span, sigma and sigma / unit))
     return cues, image.mask
 
@@ -165,15 +165,15 @@ def pixel_graph(
     features, row = np.empty((sum(len(cue.planes) for cue in cues), size), np.float32), 0
     for cue in cues:
         planes = cue.planes.reshape(-1, size)
-        differences = planes[:, first] - (0 if cue.name == "contour" else planes[:, second])
+        differences = planes[:, first] - (0 if cue.name == "boundary" else planes[:, second])
         np.multiply(planes, cue.gain(differences.T), out=features[row : (row := row + len(planes))])
-    has_contours = bool(cues) and cues[-1].name == "contour"
-    compared, contours = (features[:-1], features[-1]) if has_contours else (features, None)
+    has_boundaries = bool(cues) and cues[-1].name == "boundary"
+    compared, boundaries = (features[:-1], features[-1]) if has_boundaries else (features, None)
     del cues
 
     steps = np.ascontiguousarray(np.pad(offsets, ((0, 0), (3 - nodes.ndim, 0))), np.int64)
     shape, starts = three_axes(image.shape, 1), np.zeros(count + 1, np.int32)
-    kernel = _core.PixelWeights(shape, nodes.ravel(), compared, contours, steps, gains, _FLOOR)
+    kernel = _core.PixelWeights(shape, nodes.ravel(), compared, boundaries, steps, gains, _FLOOR)
     kernel.count(starts[1:], workers)
     if (entries := int(starts.sum(dtype=np.int64))) > INT32_MAX:
         raise _too_many_pairs()
@@ -195,13 +195,13 @@ def region_affinities(
     mosaic, cell = Mosaic.of_labels(given, mask, image.steps, workers), (1, 1, 1)
     sizes, exponents = mosaic.sizes()[:, None], np.zeros((2, len(mosaic.edges)))
     for cue in cues:
-        if cue.name == "contour":
+        if cue.name == "boundary":
             differences = mosaic.sum_along(cue.planes, cell) / mosaic.lengths[:, None]
         else:
             means = mosaic.sum_inside(cue.planes, cell) / sizes
             differences = means[mosaic.edges[:, 0]] - means[mosaic.edges[:, 1]]
         squares = np.square(differences * cue.gain(differences))
-        exponents[int(cue.name == "contour")] += squares.sum(axis=1)
+        exponents[int(cue.name == "boundary")] += squares.sum(axis=1)
     weights = mosaic.lengths * np.prod(
         _FLOOR + (1 - _FLOOR) * np.exp(-exponents.clip(max=40)), axis=0
     )
@@ -226,8 +226,8 @@ def affinity(
     sigma_intensity: float | None = None,
     sigma_color: float | None = None,
     sigma_texture: float | None = math.inf,
-    sigma_contour: float | None = None,
-    contours: ArrayLike | None = None,
+    sigma_boundary: float | None = None,
+    boundaries: ArrayLike | None = None,
     color: Color = "lab",
     value_range: tuple[float, float] | None = None,
     channel_axis: ChannelAxis = "auto",
@@ -238,7 +238,7 @@ def affinity(
     """Weigh how much nearby pixels, or regions that touch, belong together.
 
     Each cue gives a factor ``exp(-(difference / sigma) ** 2)``. A sigma of None comes from the
-    data, and ``np.inf`` turns its cue off. The contour's factor, and the product of those of
+    data, and ``np.inf`` turns its cue off. The boundary's factor, and the product of those of
     intensity, colour and texture, are each lifted from ``p`` to ``0.01 + 0.99 p``. Between regions,
     the length of their border takes the place of the factor of distance.
 
@@ -259,10 +259,10 @@ def affinity(
     sigma_texture : float, optional
         Of the mean responses, from 0 to 1, of the filters of :func:`pixel_features` within about 4
         pixels. Off by default.
-    sigma_contour : float, optional
-        Of the strongest contour on the line between two pixels, ends included, or of the mean along
-        a border.
-    contours : array of the image's spatial shape, optional
+    sigma_boundary : float, optional
+        Of the strongest boundary on the line between two pixels, ends included, or of the mean
+        along a border.
+    boundaries : array of the image's spatial shape, optional
         Such as ``hierarchy(image).boundaries``. By default, the gradient of brightness and colour.
     color, value_range, channel_axis, spacing, mask, workers
         See docs/conventions.md.
@@ -279,13 +279,13 @@ def affinity(
 
     Examples
     --------
-    >>> off = {"sigma_distance": np.inf, "sigma_contour": np.inf}
+    >>> off = {"sigma_distance": np.inf, "sigma_boundary": np.inf}
     >>> fs.affinity([[0, 0, 9]], sigma_intensity=9, **off).toarray().round(2)
     array([[0.  , 1.  , 0.  ],
            [1.  , 0.  , 0.37],
            [0.  , 0.37, 0.  ]])
     """
-    sigmas = sigma_distance, sigma_intensity, sigma_color, sigma_texture, sigma_contour
-    options = Options(radius, *sigmas, contours, color, value_range)
+    sigmas = sigma_distance, sigma_intensity, sigma_color, sigma_texture, sigma_boundary
+    options = Options(radius, *sigmas, boundaries, color, value_range)
     checked = as_image(image, channel_axis, spacing, mask)
     return image_graph(checked, labels, options, resolve_workers(workers))[0].sparse()

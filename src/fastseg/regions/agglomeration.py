@@ -8,9 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fastseg import _core
-from fastseg._arrays import Array
-from fastseg.filters.planes import Planes
-from fastseg.regions.weighted_graph import Numbers
+from fastseg._arrays import Array, Floats, Labels
+from fastseg.labels.numbering import numbered_in_order
 
 MERGE = np.dtype([("leaves", np.int32, 2), ("level", np.float32)])
 _CAREFUL_SHARE = 0.2  # Of the regions, that merge in one round.
@@ -19,8 +18,8 @@ _CAREFUL_SHARE = 0.2  # Of the regions, that merge in one round.
 class BorderModel(NamedTuple):
     """See ``BorderModel`` in the core."""
 
-    floors: Planes
-    weights: Planes | None
+    floors: Floats
+    weights: Floats | None
 
     @classmethod
     def of_means(cls, speck: float) -> BorderModel:
@@ -32,15 +31,15 @@ class RegionSums(NamedTuple):
     """What is known of regions and their borders, as sums. See ``RegionSums`` in the core."""
 
     ndim: int
-    edges: Numbers
-    borders: Planes
-    sizes: Planes
-    descriptors: Planes
+    edges: Labels
+    borders: Floats
+    sizes: Floats
+    descriptors: Floats
     widths: NDArray[np.int64]
     histograms: int
 
     @classmethod
-    def of_strengths(cls, sizes: Planes, edges: Numbers, lengths: Array, sums: Array) -> RegionSums:
+    def of_strengths(cls, sizes: Floats, edges: Labels, lengths: Array, sums: Array) -> RegionSums:
         """With nothing but a strength, summed along each border."""
         borders = np.stack([lengths, sums], axis=1, dtype=np.float32)
         none = np.empty((len(sizes), 0), np.float32), np.empty(0, np.int64)
@@ -51,23 +50,23 @@ class RegionSums(NamedTuple):
         found = np.frombuffer(_core.agglomerate(self, *model, share, until), MERGE)
         return found[np.argsort(found["level"], kind="stable")]
 
-    def average_levels(self, model: BorderModel, shares: list[float], workers: int) -> Planes:
+    def average_levels(self, model: BorderModel, shares: list[float], workers: int) -> Floats:
         """For each edge, the mean level at which it vanishes over a run with each share."""
         levels = np.empty(len(self.edges), np.float32)
         _core.average_levels(self, *model, shares, levels, workers)
         return levels
 
-    def features(self, floors: Planes) -> Planes:
+    def features(self, floors: Floats) -> Floats:
         out = np.empty((len(self.edges), len(floors)), np.float32)
         _core.describe_borders(self, floors, out)
         return out
 
-    def strengths(self, model: BorderModel) -> Planes:
+    def strengths(self, model: BorderModel) -> Floats:
         out = np.empty(len(self.edges), np.float32)
         _core.border_strengths(self, *model, out)
         return out
 
-    def grouped(self, groups: Numbers) -> tuple[RegionSums, Numbers]:
+    def grouped(self, groups: Labels) -> tuple[RegionSums, Labels]:
         """With a region for each group; and the edge that each edge joins, or -1."""
         count, ends = int(groups.max()) + 1, np.sort(groups[self.edges], axis=1)
         apart = ends[:, 0] != ends[:, 1]
@@ -82,37 +81,36 @@ class RegionSums(NamedTuple):
         return merged, places
 
 
-def sum_rows(rows: Planes, groups: Array, count: int) -> Planes:
+def sum_rows(rows: Floats, groups: Array, count: int) -> Floats:
     sums = np.zeros((count, rows.shape[1]), np.float32)
     if len(rows):
         _core.sum_over_regions(groups.astype(np.int32)[None, None], (1, 1, 1), rows, sums)
     return sums
 
 
-def meeting_levels(leaves: int, merges: Array, edges: Numbers) -> Planes:
+def meeting_levels(leaves: int, merges: Array, edges: Labels) -> Floats:
     """The level at which the two leaves of each edge come together."""
     levels = np.empty(len(edges), np.float32)
     _core.meeting_levels(leaves, merges.view(np.uint8), edges, levels)
     return levels
 
 
-def find_parents(leaves: int, merges: Array) -> Numbers:
+def find_parents(leaves: int, merges: Array) -> Labels:
     """The leaves are the first nodes, and each merge makes the next. A root is its own parent."""
     parents = np.empty(leaves + len(merges), np.int32)
     _core.find_parents(leaves, merges.view(np.uint8), parents)
     return parents
 
 
-def merged_groups(leaves: int, merges: Array) -> Numbers:
+def merged_groups(leaves: int, merges: Array) -> Labels:
     """Each leaf's region after all of these merges."""
     return group_leaves(find_parents(leaves, merges), leaves, len(merges))
 
 
-def group_leaves(parents: Numbers, leaves: int, merges: int) -> Numbers:
+def group_leaves(parents: Labels, leaves: int, merges: int) -> Labels:
     """Each leaf's region after so many merges, from 0 in the order of their first leaves."""
     nodes = np.arange(leaves + merges, dtype=np.int32)
     tops = np.where(parents[: len(nodes)] < len(nodes), parents[: len(nodes)], nodes)
     while not np.array_equal(higher := tops[tops], tops):
         tops = higher
-    _, firsts, places = np.unique(tops[:leaves], return_index=True, return_inverse=True)
-    return np.argsort(np.argsort(firsts)).astype(np.int32)[places]
+    return numbered_in_order(tops[:leaves]) - 1 if leaves else tops

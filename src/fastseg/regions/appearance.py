@@ -7,11 +7,12 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from fastseg._arrays import Mask, Shape, sample_indices, viewed
-from fastseg._inputs import CheckedImage, as_map
+from fastseg._arrays import Floats, Mask, Shape, viewed
+from fastseg._inputs import CheckedImage, as_map, steps_of
+from fastseg._sampling import sample_indices
 from fastseg.filters.gradient import gradient_magnitude
 from fastseg.filters.normalized import SPAN, intensity_of, load_normalized
-from fastseg.filters.planes import Planes, shrink, smooth_inside
+from fastseg.filters.planes import shrink, smooth_inside
 from fastseg.filters.row_loader import LoadedImage, finite_range
 from fastseg.filters.statistics import quantile
 
@@ -20,8 +21,8 @@ _LEAST_CHROMA, _CHROMA_GAIN = 1.0, 2.5
 
 
 def slope(
-    planes: Planes, sigma: float, steps: tuple[float, ...], mask: Mask | None, workers: int
-) -> Planes:
+    planes: Floats, sigma: float, steps: tuple[float, ...], mask: Mask | None, workers: int
+) -> Floats:
     """The gradient's magnitude, as the root of the mean square over the planes; 0 of none."""
     if not len(planes):
         return np.zeros(planes.shape[1:], np.float32)
@@ -31,7 +32,7 @@ def slope(
 
 def as_strengths(
     name: str, values: ArrayLike, image: CheckedImage, workers: int
-) -> tuple[Planes, CheckedImage]:
+) -> tuple[Floats, CheckedImage]:
     """A copy of a map of boundaries, with 0 where it is not valid; and the image with that mask."""
     if np.shape(viewed(values)) != image.shape:
         raise ValueError(
@@ -47,7 +48,7 @@ def as_strengths(
     return strengths, image._replace(mask=given.mask)
 
 
-def _invert_opposed(channels: Planes, mask: Mask | None) -> None:
+def _invert_opposed(channels: Floats, mask: Mask | None) -> None:
     """Else the mean of channels such as two classes' probabilities would be flat."""
     sample = channels.reshape(len(channels), -1)[:, sample_indices(channels[0].size, mask)]
     if sample.size:
@@ -61,7 +62,7 @@ def _invert_opposed(channels: Planes, mask: Mask | None) -> None:
 class Appearance(NamedTuple):
     # Brightness, from about 0 to `SPAN`. Then a and b of CIELAB, or each channel's difference from
     # the brightness, or for grey nothing. 0 outside the mask.
-    planes: Planes
+    planes: Floats
     mask: Mask | None
     steps: tuple[float, ...]
     unit: float  # How much 1 is in the image's units.
@@ -102,10 +103,10 @@ class Appearance(NamedTuple):
             > _LEAST_CHROMA
         )
 
-    def weights(self) -> Planes:
+    def weights(self) -> Floats:
         return np.ones(self.shape, np.float32) if self.mask is None else self.mask.astype("f4")
 
-    def with_vivid_chroma(self) -> Planes:
+    def with_vivid_chroma(self) -> Floats:
         """The planes, with a difference of colour weighted as people see it."""
         weighted = self.planes * np.float32(_CHROMA_GAIN)
         weighted[0] = self.planes[0]
@@ -129,4 +130,4 @@ class Appearance(NamedTuple):
         planes = shrink(self.planes, cell)
         planes /= np.maximum(counts, 1)
         mask = None if self.mask is None else counts > 0
-        return Appearance(planes, mask, tuple((sides / sides.min()).tolist()), self.unit)
+        return Appearance(planes, mask, steps_of(sides.tolist()), self.unit)

@@ -6,8 +6,7 @@ import math
 
 import numpy as np
 
-from fastseg._arrays import Shape
-from fastseg.filters.planes import Planes
+from fastseg._arrays import Floats, Shape
 from fastseg.labels.pooling import Mosaic
 from fastseg.regions.agglomeration import (
     BorderModel,
@@ -70,7 +69,7 @@ def with_eigenvectors(leaves: RegionSums, model: BorderModel) -> RegionSums:
     return leaves._replace(descriptors=descriptors)
 
 
-def boundary_strengths(leaves: RegionSums, model: BorderModel, workers: int) -> Planes:
+def boundary_strengths(leaves: RegionSums, model: BorderModel, workers: int) -> Floats:
     """From 0 to 1, for each edge. The first merges, which are seldom in doubt, are made once."""
     count = len(leaves.sizes)
     merges = leaves.merges(model, _FIRST_SHARE, max(_SPECTRAL_REGIONS, count // _LEAVES_PER_REGION))

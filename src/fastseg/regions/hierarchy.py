@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from fastseg._arguments import integer, number
-from fastseg._arrays import Array
+from fastseg._arrays import Array, Floats
 from fastseg._config import resolve_workers
 from fastseg._inputs import (
     INT32_MAX,
@@ -20,7 +20,6 @@ from fastseg._inputs import (
     as_labels,
     require_int32_pixels,
 )
-from fastseg.filters.planes import Planes
 from fastseg.filters.row_loader import Color
 from fastseg.labels.pooling import Mosaic
 from fastseg.regions.agglomeration import (
@@ -63,8 +62,8 @@ class Hierarchy:
 
     leaves: NDArray[np.int32]
     parents: NDArray[np.int32]
-    levels: Planes
-    boundaries: Planes
+    levels: Floats
+    boundaries: Floats
 
     @property
     def n_leaves(self) -> int:
@@ -109,7 +108,7 @@ def _joined_at_the_top(merges: Array, leaves: int) -> Array:
 
 
 def merge_by_mean(
-    mosaic: Mosaic, sums: Array, workers: int, sizes: Planes | None = None, speck: float = 0
+    mosaic: Mosaic, sums: Array, workers: int, sizes: Floats | None = None, speck: float = 0
 ) -> Hierarchy:
     """Merge across the border of least mean strength, from that strength's sum along each.
 

@@ -7,11 +7,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from fastseg._arrays import Mask
+from fastseg._arrays import Floats, Mask
 from fastseg._config import require_memory
 from fastseg._inputs import CheckedImage
 from fastseg.clustering.slic import slic
-from fastseg.filters.planes import Planes, count_cells, smooth_inside
+from fastseg.filters.planes import count_cells, smooth_inside
 from fastseg.filters.row_loader import Color, load_colors
 from fastseg.labels.distance_transform import distance_to_outside
 from fastseg.labels.pooling import Mosaic
@@ -45,12 +45,12 @@ def default_scale(image: CheckedImage, share: float = 1.0) -> int:
     return scale
 
 
-def _basins(relief: Planes, mask: Mask | None, steps: tuple[float, ...], workers: int) -> Mosaic:
+def _basins(relief: Floats, mask: Mask | None, steps: tuple[float, ...], workers: int) -> Mosaic:
     smoothed = smooth_inside(relief, mask, _RELIEF_SIGMA, steps, workers)
     return Mosaic.of(*label_basins(smoothed, mask, steps, workers), steps, workers)
 
 
-def basins_of_map(strengths: Planes, image: CheckedImage, workers: int) -> Mosaic:
+def basins_of_map(strengths: Floats, image: CheckedImage, workers: int) -> Mosaic:
     """Where the map is 0, the ground falls away from its lines, which closes their gaps."""
     distances = distance_to_outside(strengths == 0, image.steps, workers)
     relief = strengths - 1e-3 * np.nan_to_num(distances, posinf=0)

@@ -8,8 +8,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from fastseg._arrays import Shape
-from fastseg.filters.planes import Planes, count_cells, enlarge, gaussian_filter, shrink
+from fastseg._arrays import Floats, Shape
+from fastseg.filters.planes import count_cells, enlarge, gaussian_filter, shrink
 from fastseg.regions.appearance import Appearance, slope
 from fastseg.regions.vocabulary import WORDS, color_words, texture_words
 
@@ -31,7 +31,7 @@ def cell_of_side(side: float, steps: tuple[float, ...]) -> Shape:
     return tuple(max(1, round(side / step)) for step in steps)
 
 
-def _count_words(words: NDArray[np.int32], cell: Shape, out: Planes) -> None:
+def _count_words(words: NDArray[np.int32], cell: Shape, out: Floats) -> None:
     """Add to a plane of cells for each word."""
     axes = np.ix_(*(np.arange(size) // side for size, side in zip(words.shape, cell, strict=True)))
     places = sum(axis * math.prod(out.shape[i + 2 :]) for i, axis in enumerate(axes))
@@ -39,11 +39,11 @@ def _count_words(words: NDArray[np.int32], cell: Shape, out: Planes) -> None:
     np.add.at(out.reshape(-1), places[words >= 0], np.float32(1))
 
 
-def _compress_chroma(chroma: Planes) -> None:
+def _compress_chroma(chroma: Floats) -> None:
     np.arcsinh(chroma / _FAINT_CHROMA, out=chroma)
 
 
-def _pyramid_slopes(sums: Planes, sides: tuple[float, ...], workers: int) -> Planes:
+def _pyramid_slopes(sums: Floats, sides: tuple[float, ...], workers: int) -> Floats:
     """Histograms are compared by their roots, whose gradient is the local chi-squared distance."""
     means = sums[:-1] / np.maximum(sums[-1], 1e-20)
     kinds, histograms = np.split(means, [1, -2 * WORDS, -WORDS]), means[-2 * WORDS :]
@@ -54,9 +54,9 @@ def _pyramid_slopes(sums: Planes, sides: tuple[float, ...], workers: int) -> Pla
 
 
 class LocalContrast(NamedTuple):
-    cues: Planes  # A map for each of `CUES`.
+    cues: Floats  # A map for each of `CUES`.
     words: tuple[NDArray[np.int32], ...]  # Colours and textons.
-    traits: Planes  # How busy the brightness is, the brightness, and the planes of chroma.
+    traits: Floats  # How busy the brightness is, the brightness, and the planes of chroma.
 
     @classmethod
     def of(cls, look: Appearance, rng: Any, workers: int) -> LocalContrast:
@@ -88,6 +88,6 @@ class LocalContrast(NamedTuple):
         chroma *= math.sqrt(2 / max(2, len(chroma)))
         return cls(cues, words, traits)
 
-    def relief(self) -> Planes:
+    def relief(self) -> Floats:
         """Highest where boundaries are sharpest."""
         return np.asarray(sum(gain * self.cues[CUES.index(name)] for name, gain in _RELIEF.items()))

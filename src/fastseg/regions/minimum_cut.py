@@ -15,7 +15,8 @@ from fastseg.regions.weighted_graph import ancestors, as_graph, coarsen
 
 @dataclass(frozen=True, eq=False)
 class MinimumCut:
-    """
+    """The cheapest way to part a graph in two.
+
     Attributes
     ----------
     value : float

@@ -9,28 +9,17 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from fastseg._arguments import choice, integer, number
-from fastseg._arrays import Array, as_array
+from fastseg._arrays import Array, as_array, is_sparse
 from fastseg._config import resolve_workers
 from fastseg._inputs import ChannelAxis, ImageLike, SpacingLike, as_image, as_labels
 from fastseg.filters.row_loader import Color
 from fastseg.labels.components import keep_largest_pieces
-from fastseg.labels.region_graph import number_regions
+from fastseg.labels.numbering import number_regions, numbered_in_order
 from fastseg.regions.affinity import Options, image_graph
 from fastseg.regions.partition import partition, split_recursively
-from fastseg.regions.weighted_graph import as_graph, is_sparse
+from fastseg.regions.weighted_graph import as_graph
 
 _MAX_K_WAY = 256  # Its dense eigenproblem grows with the cube, and cannot be interrupted.
-
-
-def _numbered_in_order(parts: NDArray[np.int32]) -> NDArray[np.int32]:
-    """From 1 by their first entries, with 0 for -1."""
-    flat = parts.reshape(-1)
-    runs = flat[np.flatnonzero(flat[1:] != flat[:-1]) + 1]
-    present, firsts = np.unique(np.append(flat[0], runs), return_index=True)
-    in_order = present[np.argsort(firsts)]
-    numbers = np.zeros(present[-1] + 2, np.int32)
-    numbers[in_order[in_order >= 0]] = np.arange(np.count_nonzero(present >= 0)) + 1
-    return numbers.take(parts)
 
 
 def normalized_cut(
@@ -113,10 +102,12 @@ def normalized_cut(
         parts = split_recursively(graph, count, limit, workers)
     if nodes is not None:
         parts = keep_largest_pieces(np.append(parts, np.int32(-1)).take(nodes), workers)
-    return _numbered_in_order(parts)
+    return numbered_in_order(parts)
 
 
-def cut_value(affinity: Any, labels: ArrayLike, *, normalized: bool = True) -> float:
+def cut_value(
+    affinity: Any, labels: ArrayLike, *, normalized: bool = True, workers: int | None = None
+) -> float:
     """The value of a partition of a graph.
 
     Parameters
@@ -143,6 +134,6 @@ def cut_value(affinity: Any, labels: ArrayLike, *, normalized: bool = True) -> f
     present, groups = number_regions(as_labels("labels", labels, given.shape, missing=-1), None)
     if not len(present):
         return 0.0
-    parts = graph.contracted(groups.reshape(-1), len(present), resolve_workers(None))
+    parts = graph.contracted(groups.reshape(-1), len(present), resolve_workers(workers))
     cuts: Array = parts.degrees()
     return float(np.sum(cuts / parts.volumes) if normalized else cuts.sum() / 2)

@@ -10,14 +10,13 @@ from numpy.typing import ArrayLike, NDArray
 
 from fastseg import _core
 from fastseg._arguments import integer, number
-from fastseg._arrays import Array, as_corners, viewed
+from fastseg._arrays import Array, Doubles, as_corners, viewed
 from fastseg._config import resolve_workers
 from fastseg._inputs import INT32_MAX, ChannelAxis, CheckedImage, ImageLike, SpacingLike, as_image
 from fastseg.filters.row_loader import Color
 from fastseg.regions.hierarchy import Hierarchy, hierarchy
 from fastseg.regions.leaves import default_scale
 from fastseg.regions.objectness import Outlines, core_boxes
-from fastseg.regions.weighted_graph import Doubles
 
 # In each round, the best boxes so far are each widened to each of the foremost regions they touch.
 _ROUNDS, _BEST, _PARTS = 3, 40, 100
@@ -140,7 +139,11 @@ def object_proposals(
 
 
 def objectness(
-    image: ImageLike | Hierarchy, boxes: ArrayLike, *, workers: int | None = None
+    image: ImageLike | Hierarchy,
+    boxes: ArrayLike,
+    *,
+    channel_axis: ChannelAxis = "auto",
+    workers: int | None = None,
 ) -> Doubles:
     """Score your own boxes, from 0 to 1, as :func:`object_proposals` scores its own.
 
@@ -154,7 +157,7 @@ def objectness(
     boxes : (n, 4) array
         As (top, left, bottom, right), end exclusive; in a volume, (n, 6). They are clipped to the
         image, and score 0 if nothing is left.
-    workers
+    channel_axis, workers
         See docs/conventions.md.
 
     Examples
@@ -168,7 +171,7 @@ def objectness(
         return np.empty(0)
     corners = as_corners("boxes", boxes)
     if not isinstance(tree := image, Hierarchy):
-        tree = _rough_hierarchy(as_image(tree, "auto", None, None), workers)
+        tree = _rough_hierarchy(as_image(tree, channel_axis, None, None), workers)
     if corners.shape[2] != tree.leaves.ndim:
         raise ValueError(f"boxes must have {2 * tree.leaves.ndim} columns for this image")
     corners, scores = corners.clip(0, tree.leaves.shape), np.zeros(len(corners))

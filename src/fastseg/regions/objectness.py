@@ -8,11 +8,9 @@ from typing import NamedTuple
 import numpy as np
 
 from fastseg import _core
-from fastseg._arrays import Array, Shape
-from fastseg.filters.planes import Planes
+from fastseg._arrays import Array, Doubles, Floats, Shape
 from fastseg.labels.region_graph import region_graph
 from fastseg.regions.hierarchy import Hierarchy
-from fastseg.regions.weighted_graph import Doubles
 
 _REGIONS = 400
 # Of a logistic model, from bench/tune_proposals.py.
@@ -32,7 +30,7 @@ WEIGHTS = {
 }
 
 
-def core_boxes(boxes: Array) -> Planes:
+def core_boxes(boxes: Array) -> Floats:
     """From (n, 2, ndim) corners."""
     ends = np.zeros((2, 3, len(boxes)), np.float32)
     ends[1, 0] = 1
@@ -54,8 +52,8 @@ class Outlines(NamedTuple):
 
     shape: Shape
     boxes: Array  # (n, 2, ndim)
-    weights: Planes  # Its outline's length, times the range of levels for which it lasts.
-    strengths: Planes  # The level at which it ends.
+    weights: Floats  # Its outline's length, times the range of levels for which it lasts.
+    strengths: Floats  # The level at which it ends.
 
     @classmethod
     def of(cls, tree: Hierarchy, workers: int) -> Outlines:
@@ -81,7 +79,7 @@ class Outlines(NamedTuple):
             shape, corners[order], weights[order].astype("f4"), strengths[order].astype("f4")
         )
 
-    def _measure(self, boxes: Array, workers: int) -> Planes:
+    def _measure(self, boxes: Array, workers: int) -> Floats:
         spare, out = -len(self.weights) % 16, np.empty((len(boxes), 8), np.float32)
         regions = np.pad(core_boxes(self.boxes), ((0, 0), (0, spare)), "edge")
         weights, strengths = (np.pad(part, (0, spare)) for part in (self.weights, self.strengths))

@@ -10,30 +10,24 @@ from typing import NamedTuple
 import numpy as np
 
 from fastseg import _core
+from fastseg._arrays import Doubles, Labels
 from fastseg._threads import IMPORTING
 from fastseg.regions.spectral import embed
-from fastseg.regions.weighted_graph import (
-    Doubles,
-    Level,
-    Numbers,
-    WeightedGraph,
-    ancestors,
-    coarsen,
-)
+from fastseg.regions.weighted_graph import Level, WeightedGraph, ancestors, coarsen
 
 _COARSE_NODES, _NODES_PER_PART = 80, 3  # The coarse graph has at least this many.
 
 
 class Partition(NamedTuple):
     value: float  # The sum over the parts of cut over volume.
-    parts: Numbers
+    parts: Labels
 
 
-def _improved(graph: WeightedGraph, count: int, parts: Numbers) -> Partition:
+def _improved(graph: WeightedGraph, count: int, parts: Labels) -> Partition:
     return Partition(_core.improve_cut(graph, count, parts, np.ones(graph.nodes, np.uint8)), parts)
 
 
-def _by_pivots(vectors: Doubles) -> Numbers:
+def _by_pivots(vectors: Doubles) -> Labels:
     """Damle, Minden and Ying 2019: turn the axes toward nodes that lie far apart."""
     with IMPORTING:
         import scipy.linalg
@@ -41,12 +35,12 @@ def _by_pivots(vectors: Doubles) -> Numbers:
     count = vectors.shape[1]
     pivots = scipy.linalg.qr(vectors.T, mode="r", pivoting=True)[1][:count]
     left, _, right = np.linalg.svd(vectors[pivots].T)
-    parts: Numbers = np.argmax(vectors @ (left @ right), axis=1).astype(np.int32)
+    parts: Labels = np.argmax(vectors @ (left @ right), axis=1).astype(np.int32)
     parts[pivots] = np.arange(count)
     return parts
 
 
-def _by_threshold(graph: WeightedGraph, vector: Doubles) -> Numbers:
+def _by_threshold(graph: WeightedGraph, vector: Doubles) -> Labels:
     """The best split of the nodes in the order of a vector."""
     order = np.argsort(vector, kind="stable")
     ranks = np.argsort(order)
@@ -58,7 +52,7 @@ def _by_threshold(graph: WeightedGraph, vector: Doubles) -> Numbers:
     return np.asarray(ranks > values.argmin(), np.int32)
 
 
-def _candidates(levels: list[Level], count: int, workers: int) -> Iterator[Numbers]:
+def _candidates(levels: list[Level], count: int, workers: int) -> Iterator[Labels]:
     graph = levels[0].graph
     vectors = embed(levels, min(graph.nodes - 1, max(count - 1, 2)), workers).vectors
     if count == 2:
@@ -70,7 +64,7 @@ def _candidates(levels: list[Level], count: int, workers: int) -> Iterator[Numbe
     yield _by_pivots(vectors * np.sqrt(graph.volumes)[:, None])
 
 
-def _components(levels: list[Level], count: int) -> Numbers:
+def _components(levels: list[Level], count: int) -> Labels:
     """The largest first. Beyond ``count``, they share the last part."""
     ranks = np.argsort(np.argsort(-levels[-1].graph.volumes, kind="stable"))
     return np.asarray(ranks.clip(max=count - 1).astype(np.int32)[ancestors(levels)])
@@ -96,12 +90,12 @@ def partition(graph: WeightedGraph, count: int, workers: int) -> Partition:
     return Partition(value, parts)
 
 
-def split_recursively(graph: WeightedGraph, count: int, max_cut: float, workers: int) -> Numbers:
+def split_recursively(graph: WeightedGraph, count: int, max_cut: float, workers: int) -> Labels:
     """Halve the part with the cheapest cut, up to ``count`` parts and the limit on a cut."""
     parts, ages = _components(coarsen(graph, workers), count), itertools.count()
-    splits: list[tuple[float, int, WeightedGraph, Numbers, Numbers]] = []
+    splits: list[tuple[float, int, WeightedGraph, Labels, Labels]] = []
 
-    def offer(piece: WeightedGraph, nodes: Numbers) -> None:
+    def offer(piece: WeightedGraph, nodes: Labels) -> None:
         if piece.nodes > 1 and (halves := partition(piece, 2, workers)).value <= max_cut:
             heapq.heappush(splits, (halves.value, next(ages), piece, nodes, halves.parts))
 

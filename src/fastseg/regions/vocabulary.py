@@ -8,10 +8,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from fastseg._arrays import Mask, sample_indices
+from fastseg._arrays import Floats, Mask
 from fastseg._image import Image
+from fastseg._sampling import sample_indices
 from fastseg.clustering.kmeans import kmeans
-from fastseg.filters.planes import Planes, smooth_inside
+from fastseg.filters.planes import smooth_inside
 from fastseg.regions.appearance import Appearance
 
 WORDS = 32
@@ -19,7 +20,7 @@ _TEXTON_SCALES = (0.7, 1.4)
 _SAMPLE_SIZE = 2048
 
 
-def _quantize(planes: Planes, mask: Mask | None, rng: Any, workers: int) -> NDArray[np.int32]:
+def _quantize(planes: Floats, mask: Mask | None, rng: Any, workers: int) -> NDArray[np.int32]:
     """-1 outside the mask."""
     sample = planes.reshape(len(planes), -1)[:, sample_indices(planes[0].size, mask, _SAMPLE_SIZE)]
     fitted = kmeans(Image(sample, 0), WORDS, n_init=1, max_iter=0, rng=rng, workers=workers)
@@ -30,11 +31,11 @@ def color_words(look: Appearance, rng: Any, workers: int) -> NDArray[np.int32]:
     return _quantize(look.with_vivid_chroma(), look.mask, rng, workers)
 
 
-def _derivatives(plane: Planes, gains: list[float], out: Planes) -> None:
+def _derivatives(plane: Floats, gains: list[float], out: Floats) -> None:
     """All of the first and second order, by central differences times each axis's gain."""
     padded, axes, targets = np.pad(plane, 1, "edge"), np.eye(plane.ndim, dtype=int), iter(out)
 
-    def at(offset: NDArray[np.int64]) -> Planes:
+    def at(offset: NDArray[np.int64]) -> Floats:
         return padded[tuple(map(slice, 1 + offset, 1 + offset + plane.shape))]
 
     for axis, gain in zip(axes, gains, strict=True):

@@ -7,15 +7,12 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
-from numpy.typing import NDArray
 
 from fastseg import _core
-from fastseg._arrays import as_array, packed
+from fastseg._arrays import Doubles, Labels, as_array, is_sparse, packed
 from fastseg._inputs import INT32_MAX
 from fastseg._threads import IMPORTING
 
-Numbers: TypeAlias = NDArray[np.int32]
-Doubles: TypeAlias = NDArray[np.float64]
 SparseArray: TypeAlias = Any  # SciPy has no type information, and is imported on first use.
 
 _ASYMMETRY = 1e-5  # Of a node's volume. float32 sums may leave this much.
@@ -30,14 +27,14 @@ def or_one(volumes: Doubles) -> Doubles:
 class WeightedGraph(NamedTuple):
     """Compressed sparse rows, without loops or zeros. A loop counts in its node's volume."""
 
-    starts: Numbers
-    neighbors: Numbers
+    starts: Labels
+    neighbors: Labels
     weights: Doubles
     volumes: Doubles
 
     @classmethod
     def of_edges(
-        cls, edges: Numbers, weights: Doubles, volumes: Doubles | None = None, nodes: int = 0
+        cls, edges: Labels, weights: Doubles, volumes: Doubles | None = None, nodes: int = 0
     ) -> WeightedGraph:
         """From distinct pairs. Without volumes, there are so many nodes and no loops."""
         nodes, owners = nodes if volumes is None else len(volumes), edges.T.ravel()
@@ -51,7 +48,12 @@ class WeightedGraph(NamedTuple):
     def nodes(self) -> int:
         return len(self.volumes)
 
-    def owners(self) -> Numbers:
+    def scaled(self, exponent: int) -> WeightedGraph:
+        """By a power of two, which keeps the inverses of extreme volumes finite."""
+        weights, volumes = np.ldexp(self.weights, exponent), np.ldexp(self.volumes, exponent)
+        return self._replace(weights=weights, volumes=volumes)
+
+    def owners(self) -> Labels:
         """The node in whose row each entry stands."""
         return np.repeat(np.arange(self.nodes, dtype=np.int32), np.diff(self.starts))
 
@@ -70,7 +72,7 @@ class WeightedGraph(NamedTuple):
         arrays = self.weights, self.neighbors, self.starts
         return scipy.sparse.csr_array(arrays, (self.nodes, self.nodes))
 
-    def contracted(self, groups: Numbers, count: int, workers: int) -> WeightedGraph:
+    def contracted(self, groups: Labels, count: int, workers: int) -> WeightedGraph:
         """With a node for each group, and without the nodes of group -1."""
         starts, volumes = np.empty(count + 1, np.int32), np.empty(count)
         # Pages that are never written cost nothing.
@@ -78,7 +80,7 @@ class WeightedGraph(NamedTuple):
         _core.contract(self, groups, starts, neighbors, weights, volumes, workers)
         return WeightedGraph(starts, neighbors[: starts[-1]], weights[: starts[-1]], volumes)
 
-    def separated(self, parts: Numbers) -> Iterator[tuple[WeightedGraph, Numbers]]:
+    def separated(self, parts: Labels) -> Iterator[tuple[WeightedGraph, Labels]]:
         """The graph and the nodes of each of some parts that no edge joins."""
         order = np.argsort(parts, kind="stable").astype(np.int32)
         matrix = self.sparse()[order][:, order] if parts.any() else self.sparse()
@@ -91,7 +93,7 @@ class WeightedGraph(NamedTuple):
 
 class Level(NamedTuple):
     graph: WeightedGraph
-    groups: Numbers | None  # Each node's in the next level.
+    groups: Labels | None  # Each node's in the next level.
 
 
 def coarsen(graph: WeightedGraph, workers: int) -> list[Level]:
@@ -105,16 +107,12 @@ def coarsen(graph: WeightedGraph, workers: int) -> list[Level]:
     return [*levels, Level(graph, None)]
 
 
-def ancestors(levels: list[Level]) -> Numbers:
+def ancestors(levels: list[Level]) -> Labels:
     """For each node of the first level, the one that holds it in the last."""
     holders = np.arange(levels[-1].graph.nodes, dtype=np.int32)
     for level in reversed(levels[:-1]):
         holders = holders[level.groups]
     return holders
-
-
-def is_sparse(value: Any) -> bool:
-    return hasattr(value, "tocsr")
 
 
 def _require_symmetry(graph: WeightedGraph) -> None:
