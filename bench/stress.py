@@ -107,6 +107,9 @@ WORST: dict[str, Callable[[float], Call]] = {
     "grid_max_flow by bk, 1 row": _thin_grid(1, "bk"),
     "grid_max_flow, spiral": _spiral_flow,
     "max_flow, chain": _chain,
+    "distance_field, from most pixels": lambda size: functools.partial(
+        fs.distance_field, _noise(size), _noise(size) > 0.1
+    ),
 }
 
 

@@ -17,6 +17,7 @@ constexpr float kSurface = 1 + 1e-5f;
 constexpr float kTether = 4;
 
 constexpr int kAxes = 3;
+constexpr float kBeyondAll = std::numeric_limits<float>::infinity();
 constexpr unsigned kAllSlots = (1u << kLanes) - 1;
 using PerSlot = std::array<std::int32_t, kLanes>;
 
@@ -116,15 +117,21 @@ class ModeSeeker {
   void run(Box box) {
     for_each_row(box, [&](Point p) {
       for (; p.column < box.end.column; p.column += kLanes) {
+        const Index count = std::min(kLanes, box.end.column - p.column);
         const unsigned arrived = take_first_step(p);
-        for (Index slot = 0; slot < std::min(kLanes, box.end.column - p.column); ++slot) {
-          if (std::isnan(image_.at(p)[slot]))
-            std::fill_n(mode_of(fresh_, slot), channels_, 0.f);
-          else if (arrived >> slot & 1)
-            write_mode(fresh_, slot);
-          else
-            join_batch(slot);
+        const unsigned valid = less_bits(load(image_.at(p)), splat(kBeyondAll));
+        // All are written, which is quicker than choosing. Those that move on are written again.
+        float* __restrict modes = modes_ + image_.grid.index(p) * channels_;
+        for (Index c = 0; c < channels_; ++c) {
+          float outputs[kLanes];
+          for (Index slot = 0; slot < kLanes; ++slot) {
+            const float mode = output(fresh_.center(kAxes + c)[slot]);
+            outputs[slot] = mode == mode ? mode : 0;
+          }
+          for (Index slot = 0; slot < count; ++slot) modes[slot * channels_ + c] = outputs[slot];
         }
+        for (unsigned left = valid & ~arrived & ((1u << count) - 1); left; left &= left - 1)
+          join_batch(std::countr_zero(left));
       }
     });
     while (idle_ != kAllSlots) step_batch();
@@ -132,15 +139,13 @@ class ModeSeeker {
 
  private:
   float* sums(Index quantity) const { return &sums_[quantity * kLanes * kLanes]; }
-  float* mode_of(const Windows& windows, Index slot) const {
-    return modes_ + image_.grid.index(windows.pixel(slot)) * channels_;
+  float output(float value) const {
+    return float(options_.output_offset + options_.output_scale * value);
   }
 
-  void write_mode(const Windows& windows, Index slot) const {
-    float* mode = mode_of(windows, slot);
-    for (Index c = 0; c < channels_; ++c)
-      mode[c] =
-          float(options_.output_offset + options_.output_scale * windows.center(kAxes + c)[slot]);
+  void write_mode(Index slot) const {
+    float* mode = modes_ + image_.grid.index(moving_.pixel(slot)) * channels_;
+    for (Index c = 0; c < channels_; ++c) mode[c] = output(moving_.center(kAxes + c)[slot]);
   }
 
   // Of the pixels from `first` on. Returns the slots whose windows have arrived.
@@ -166,18 +171,18 @@ class ModeSeeker {
       const Index begin = std::max(-half, 1 - kLanes - first.column);
       const Index end = std::min(half + 1, image_.grid.columns - first.column);
       const float* values = image_.at(line);
-      for (Index x = begin; x < end; ++x) {
+      Floats along = splat(float(begin));
+      for (Index x = begin; x < end; ++x, along += 1.f) {
         const auto difference = [&](Index c) {
           return load(values + x + c * channel_stride) - load(own + c * channel_stride);
         };
-        members.add(
-            difference, range2_, [](Floats outside) { return outside; },
-            splat(float(x) * step_[2]));
+        members.add(difference, range2_, [](Floats outside) { return outside; }, along);
       }
       members.end_line(dz, splat(dy));
       pacer_.advance((end - begin) * channels_ / 4);
     });
     members.write(2);
+    store(sums(2), load(sums(2)) * step_[2]);
     return shift(fresh_, [&](Index quantity) { return load(sums(quantity)); });
   }
 
@@ -206,8 +211,7 @@ class ModeSeeker {
       sum_window(std::countr_zero(busy));
     const unsigned arrived =
         shift(moving_, [&](Index quantity) { return sum_each(sums(quantity)); }) & ~idle_;
-    for (unsigned left = arrived; left; left &= left - 1)
-      write_mode(moving_, std::countr_zero(left));
+    for (unsigned left = arrived; left; left &= left - 1) write_mode(std::countr_zero(left));
     idle_ |= arrived;
   }
 

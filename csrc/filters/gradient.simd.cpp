@@ -12,8 +12,9 @@ void gradient(Context& context, const ImageView& image, double sigma, float gain
               GradientArrays<float> out) {
   const GradientFilter filter(sigma, image.spacing);
   const Grid grid = image.grid();
+  // Writing the results takes most of the time, and goes fastest in long rows.
   const Point extent{1, std::max<Index>(128, 8 * filter.radius),
-                     std::max<Index>(1024, 8 * filter.radius)};
+                     std::max<Index>(40'000 / filter.radius, 8 * filter.radius)};
   parallel_for(context, Tiling{grid, extent}, [&](Box tile) {
     const Index columns = tile.extent().column, stride = round_up(columns, kRowAlignment);
     GradientStream stream(context, image, filter, tile.begin.column, columns);

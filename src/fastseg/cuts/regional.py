@@ -13,7 +13,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from fastseg import _core
-from fastseg._arrays import as_array
+from fastseg._arrays import Floats, as_array
 from fastseg._inputs import as_table
 from fastseg._sampling import sample_indices
 from fastseg.cuts.seeds import Seeds
@@ -47,10 +47,10 @@ def _span(
     return np.clip(lowest, low - margin, low), np.clip(highest, high, high + margin)
 
 
-def _blur_matrix(deviation: float) -> NDArray[np.float64]:
+def _blur_matrix(deviation: float) -> Floats:
     places = np.arange(_BINS)
     blur = np.exp(-0.5 * ((places[:, None] - places) / deviation) ** 2)
-    return np.asarray(np.where(blur > 1e-9, blur, 0) / blur.sum(axis=1, keepdims=True))
+    return np.asarray(np.where(blur > 1e-9, blur, 0) / blur.sum(axis=1, keepdims=True), np.float32)
 
 
 class _Bins(NamedTuple):
@@ -91,17 +91,17 @@ class HistogramModel:
         self._loaded, self._bins = loaded, _Bins((lowest - widths / 2).astype(np.float32), widths)
         self._of_seeds = self._densities(members)
 
-    def _densities(self, members: Sequence[NDArray[np.int64]]) -> list[NDArray[np.float64]]:
+    def _densities(self, members: Sequence[NDArray[np.int64]]) -> list[Floats]:
         """For each group of channels, (labels, bins) probabilities."""
         blurs = iter(self._blurs)
         densities = []
         values = as_table(self._loaded.values_at(np.concatenate(members)))
         ends = np.cumsum([len(pixels) for pixels in members[:-1]])
         for bins, axes in zip(self._bins.of(LoadedImage(values), 1), self._bins.axes, strict=True):
-            counts = np.array(
-                [np.bincount(own, minlength=_BINS**axes) for own in np.split(bins, ends)]
-            )
-            density = counts / np.maximum(counts.sum(axis=1, keepdims=True), 1)
+            density = np.empty((len(members), _BINS**axes), np.float32)
+            for row, own in zip(density, np.split(bins, ends), strict=True):
+                row[:] = np.bincount(own, minlength=len(row))
+                row /= max(len(own), 1)
             for _ in range(axes):  # Blurs the first axis, and moves it to the end.
                 density = density.reshape(len(members), _BINS, -1).swapaxes(1, 2) @ next(blurs)
             densities.append(density.reshape(len(members), -1))
@@ -113,9 +113,7 @@ class HistogramModel:
         if members is not None:
             pairs = zip(densities, self._densities(members), strict=True)
             densities = [_SEED_SHARE * seeded + (1 - _SEED_SHARE) * now for seeded, now in pairs]
-        tables = [
-            (-np.log(each + _UNSEEN) / len(densities)).astype(np.float32) for each in densities
-        ]
+        tables = [np.log(each + _UNSEEN) / -len(densities) for each in densities]
         return functools.partial(self._bins.look_up, tables)
 
 
