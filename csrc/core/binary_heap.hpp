@@ -14,6 +14,7 @@ struct OpenEntry {
 class BinaryHeap {
  public:
   bool empty() const { return entries_.empty(); }
+  const std::vector<OpenEntry>& entries() const { return entries_; }
   void clear() { entries_.clear(); }
   const OpenEntry& top() const { return entries_.front(); }
 

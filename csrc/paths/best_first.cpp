@@ -53,50 +53,96 @@ class Search {
       enlist(model.grid.point(source), source, 0), pacer_.advance();
   }
 
-  // Both return the number of expansions.
-  [[gnu::flatten]] Index run() {
-    while (const auto entry = open_.pop([&](OpenEntry e) { return is_closed(e); }))
-      if (!expand(*entry)) break;
+  // These return the number of expansions.
+  Index run() {
+    expand_in_order(std::numeric_limits<Index>::max());
     return expanded_;
   }
 
-  // Most entries of a bin cannot give rise to a key within it, so their order does not matter
-  // (Crauser et al. 1998). Once the others are done, they are expanded without a heap or a branch.
-  [[gnu::flatten]] Index run_in_batches(const CostMap& map) {
-    const double shortest = std::ranges::min(model_.steps, {}, &Step::length).length;
-    // A step from a pixel raises the key by at least `rise`, plus `rise_per_cost` times its cost.
-    const double rise_per_cost = map.is_plain() ? shortest / 2 : 0;
-    const double rise = rise_per_cost * map.least * (heuristic_ ? -1 - 1e-9 : 1);
-    const auto is_closed_entry = [&](OpenEntry entry) {
-      __builtin_prefetch(model_.costs + model_.grid.index(point_of(entry)));
-      return is_closed(entry);
-    };
-    std::vector<OpenEntry> batch;
-    const auto needs_order = [&](OpenEntry entry) {
-      const Point p = point_of(entry);
-      const Index i = model_.grid.index(p);
-      for (const Index beside : {i - model_.grid.columns, i + model_.grid.columns})
-        __builtin_prefetch(distance_ + beside), __builtin_prefetch(model_.costs + beside);
-      const double key = std::bit_cast<double>(entry.key);
-      const double next_key = key * (1 - 1e-12) + rise + rise_per_cost * model_.costs[i];
-      return open_.is_due(next_key) | (key > last_key_) | goals_.box.contains(p);
-    };
-    while (open_.open_bin(is_closed_entry, needs_order, batch)) {
-      while (const auto entry = open_.pop_due(is_closed_entry))
-        if (!expand(*entry)) return expanded_;
-      expand_all(batch);
+  // A* keeps to the order of its keys for a while, which on even ground is all that it needs. Then
+  // it takes a band of keys at a time, and within that goes by distance, as Dijkstra's algorithm
+  // does. That is exact too, since keys never fall along a cheapest path.
+  Index run_in_batches(const CostMap& map) {
+    if (!heuristic_) return expand_in_batches(map), expanded_;
+    const Grid grid = model_.grid;
+    if (!expand_in_order(4 * (grid.planes + grid.rows + grid.columns))) return expanded_;
+    while (const auto entry = open_.pop(closed_test())) postponed_.push_back(*entry);
+    is_by_distance_ = true;
+    double width = std::max(4 * map.least * shortest_step(), 1e-300);
+    while (open_band(width)) {
+      const Index before = expanded_;
+      if (!expand_in_batches(map)) break;
+      const double wanted = std::max(kBandShare * double(expanded_), 1024.);
+      width *= std::clamp(wanted / double(expanded_ - before + 1), 0.5, 3.);
     }
     return expanded_;
   }
 
  private:
   static constexpr int kNeighbors = Model::kNeighbors;
+  // Of the expansions so far. The last band may be expanded in vain.
+  static constexpr double kBandShare = 0.25;
+
+  // Both return false once the search is over.
+  [[gnu::flatten]] bool expand_in_order(Index most) {
+    while (expanded_ < most)
+      if (const auto entry = open_.pop(closed_test()); !entry || !expand(*entry)) return false;
+    return true;
+  }
+
+  // Most entries of a bin cannot give rise to a distance within it, so their order does not matter
+  // (Crauser et al. 1998). Once the others are done, they are expanded without a heap or a branch.
+  [[gnu::flatten]] bool expand_in_batches(const CostMap& map) {
+    const double share = map.is_plain() ? shortest_step() / 2 : 0;
+    const auto is_stale = [&](OpenEntry entry) {
+      __builtin_prefetch(model_.costs + model_.grid.index(point_of(entry)));
+      return is_closed(entry);
+    };
+    const auto needs_order = [&](OpenEntry entry) {
+      const Point p = point_of(entry);
+      const Index i = model_.grid.index(p);
+      for (const Index beside : {i - model_.grid.columns, i + model_.grid.columns})
+        __builtin_prefetch(distance_ + beside), __builtin_prefetch(model_.costs + beside);
+      const double key = std::bit_cast<double>(entry.key);
+      const double next_key = key * (1 - 1e-12) + share * (model_.costs[i] + map.least);
+      return open_.is_due(next_key) | (key > last_key_) | goals_.box.contains(p);
+    };
+    for (std::vector<OpenEntry> batch; open_.open_bin(is_stale, needs_order, batch);) {
+      while (const auto entry = open_.pop_due(is_stale, batch))
+        if (!expand(*entry)) return false;
+      expand_all(batch);
+    }
+    return true;
+  }
+
+  // Takes up the postponed entries whose keys are within `width` of the least, if there are any.
+  bool open_band(double width) {
+    std::erase_if(postponed_, closed_test());
+    if (postponed_.empty()) return false;
+    const double least =
+        std::bit_cast<double>(std::ranges::min(postponed_, {}, &OpenEntry::key).key);
+    if (least > last_key_) return false;
+    ceiling_ = std::min(least + width, last_key_);
+    open_.restart();
+    std::erase_if(postponed_, [&](OpenEntry entry) {
+      const bool is_due = std::bit_cast<double>(entry.key) <= ceiling_;
+      if (is_due) open_.push(distance_[model_.grid.index(point_of(entry))], entry.node);
+      return is_due;
+    });
+    pacer_.advance(std::ssize(postponed_));
+    return true;
+  }
+
+  double shortest_step() const { return std::ranges::min(model_.steps, {}, &Step::length).length; }
 
   Point point_of(OpenEntry entry) const {
     return points_.unpack<is_volume_neighborhood(kNeighbors)>(entry.node);
   }
   bool is_closed(OpenEntry entry) const {
     return std::signbit(distance_[model_.grid.index(point_of(entry))]);
+  }
+  auto closed_test() const {
+    return [this](OpenEntry entry) { return is_closed(entry); };
   }
   double estimate(Point p) const { return heuristic_ ? heuristic_->at<kNeighbors>(p) : 0; }
 
@@ -105,8 +151,17 @@ class Search {
     const double ahead =
         Custom && rules_.estimates ? rules_.weight * rules_.estimates[i] : estimate(p);
     if (Custom) has_met_goal_ |= rules_.stops_early && goals_.contains(p, i);
-    if (!Custom || ahead < kInfinity)
+    if (!Custom && is_by_distance_)
+      admit(reached, reached + ahead, points_.pack(p));
+    else if (!Custom || ahead < kInfinity)
       open_.push(extended(reached, ahead, Custom && rules_.bottleneck), points_.pack(p));
+  }
+
+  void admit(double reached, double key, std::uint64_t node) {
+    if (key <= ceiling_)
+      open_.push(reached, node);
+    else
+      postponed_.push_back({std::bit_cast<std::uint64_t>(key), node});
   }
 
   // Returns false instead if the search is over.
@@ -166,7 +221,7 @@ class Search {
       for (const auto [reached, node] : std::span(found, count)) {
         const Point p = point_of({0, node});
         if (reached <= rules_.limit) [[likely]]
-          open_.push(reached + estimate(p), node);
+          admit(reached, reached + estimate(p), node);
         else if (double& known = distance_[model_.grid.index(p)]; known == reached)
           known = kInfinity;
       }
@@ -181,7 +236,9 @@ class Search {
   const PackedPoints points_;
   double* const distance_;
   double last_key_;
-  bool has_met_goal_ = false;
+  double ceiling_ = kInfinity;        // Of the keys in the current band.
+  std::vector<OpenEntry> postponed_;  // Those above it.
+  bool has_met_goal_ = false, is_by_distance_ = false;
   Index expanded_ = 0;
   Pacer pacer_;
 };
