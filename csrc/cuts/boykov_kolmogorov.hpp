@@ -104,7 +104,8 @@ class BoykovKolmogorov {
 
     // Returns the time at the end.
     std::uint32_t run(Context& context, bool trees_only) {
-      if (!grow_trees(trees_only ? kEndless : kStepsPerNode * (end_ - begin_))) {
+      const Index allowed = (time_ == 0 ? kFirstSteps : kLaterSteps) * (end_ - begin_);
+      if (!grow_trees(trees_only ? kEndless : allowed)) {
         graph_push_relabel(context, graph_, begin_, end_);
         active_.clear();
         plant_roots();
@@ -114,7 +115,8 @@ class BoykovKolmogorov {
     }
 
    private:
-    static constexpr Index kStepsPerNode = 10;  // About what push-relabel takes for the whole job.
+    // For each node, before push-relabel takes over. Trees that hold earlier work are given longer.
+    static constexpr Index kFirstSteps = 10, kLaterSteps = 30;
     static constexpr Index kEndless = std::numeric_limits<Index>::max();
 
     // Returns false if it takes more than the steps allowed.

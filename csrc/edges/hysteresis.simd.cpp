@@ -44,6 +44,7 @@ class Flood {
     const Index first = begin + reach(), last = end - reach() - kWordLanes;
     const auto grow = [&](Index word, auto first_row) {
       const Words weak = load(weak_ + word), strong = load(strong_ + word);
+      if (!nonzero_bits(Longs(weak & ~strong))) return;
       const Words seeds = strong | (weak & beside_strong<Words, first_row, Rows / 2>(word));
       store(strong_ + word, fill_runs(seeds, weak));
     };
