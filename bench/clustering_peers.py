@@ -112,9 +112,9 @@ def _sklearn_mean_shift(data: tuple[np.ndarray, float]) -> np.ndarray:
 
 
 def _modes_agree(_: Any, ours: fs.MeanShift, theirs: np.ndarray) -> bool:
-    """Nearly all pixels have a mode that the peer found too."""
+    """Nearly all pixels have a mode of the peer's, or one that either side would merge with it."""
     apart = np.linalg.norm(ours.centers[:, None] - theirs, axis=-1).min(axis=1)
-    return np.mean(apart[ours.labels] < ours.bandwidth / 2) > 0.95
+    return np.mean(apart[ours.labels] < ours.bandwidth) > 0.95
 
 
 def fast_slic_labels(image: np.ndarray, count: int) -> np.ndarray:

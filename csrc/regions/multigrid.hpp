@@ -87,8 +87,9 @@ class Cycle {
       level.graph.parallel_nodes(context, [&](Index node) {
         level.x[node] = level.x[node].plus(gain, correction[level.groups[node]]);
       });
-      relax(context, level);
-      if (depth == 0) relax(context, level);
+      // An odd number of steps would overshoot on tightly bound pairs. With the gain on top, the
+      // cycle is then indefinite, and the eigensolver stalls.
+      relax(context, level), relax(context, level);
     }
     return level.x.data();
   }

@@ -110,3 +110,10 @@ def test_a_node_of_subnormal_volume():
     weights = graphs.grid_graph(1, 900).toarray()
     weights[0, 1] = weights[1, 0] = 1e-310
     assert fs.spectral_embedding(weights, 1).values == pytest.approx(1 - np.cos(np.pi / 898), 1e-5)
+
+
+def test_photographs_converge_in_few_iterations(public_data):
+    graph = fs.affinity(fs.io.read_image(public_data / "bsds500/images/val/145086.jpg"))
+    errors = []
+    fs.spectral_embedding(graph, 7, progress=lambda _, error: errors.append(error))
+    assert len(errors) < 15
