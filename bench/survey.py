@@ -147,7 +147,7 @@ def milliseconds(name: str, given: Input) -> str:
         function, *_ARGUMENTS[name](given), **options, **_REQUIRED.get(name, {})
     )
     try:
-        (seconds,), _ = time_in_turns([call], seconds=0.05)
+        (seconds,), _ = time_in_turns([call], seconds=0.05, min_rounds=2)
     except (MemoryError, fs.NoPathError):
         return "refused"
     return f"{float(f'{1000 * seconds:.2g}'):g}"

@@ -67,13 +67,14 @@ class BoykovKolmogorov {
           pacer_(context) {}
 
     void plant_roots() {
-      for (Id v = begin_; v < end_; ++v) nodes_[v] = {kRoot, 0, 0, tree_for(v), false};
+      for (Id v = begin_; v < end_; ++v, pacer_.advance())
+        nodes_[v] = {kRoot, 0, 0, tree_for(v), false};
       activate_frontier(begin_, end_);
     }
 
     // Only nodes beside another tree, or beside none, have anywhere to grow.
     void activate_frontier(Index first, Index last) {
-      for (Id v = static_cast<Id>(first); v < last; ++v) {
+      for (Id v = static_cast<Id>(first); v < last; ++v, pacer_.advance()) {
         const Tree tree = nodes_[v].tree;
         if (tree == kFree) continue;
         bool frontier = false;
@@ -81,7 +82,6 @@ class BoykovKolmogorov {
           frontier |= tree == kSource ? nodes_[u].tree != kSource : nodes_[u].tree == kFree;
         });
         if (frontier) activate(v);
-        pacer_.advance();
       }
     }
 
