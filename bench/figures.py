@@ -32,8 +32,8 @@ _CYAN = (0, 255, 255)
 _CHARTED = {
     "canny": "Canny",
     "canny/float32": "Canny, float32",
-    "kmeans/8": "k-means, 8 colours",
-    "gaussian_mixture": "Gaussian mixture",
+    "kmeans/8": "k-means, 8-bit RGB",
+    "gaussian_mixture": "Gaussian mixture, 8-bit RGB",
     "mean_shift_filter": "mean-shift filter",
     "slic": "SLIC",
     "normalized_cut": "normalized cut",
@@ -69,6 +69,12 @@ def _with_paths(picture: np.ndarray, paths: list[Any], **style: Any) -> np.ndarr
     return picture
 
 
+def _with_marks(picture: np.ndarray, points: list[tuple[int, int]]) -> np.ndarray:
+    for color, width in (((255, 255, 255), 15), ((0, 0, 200), 11)):
+        picture = _with_paths(picture, [[point] for point in points], color=color, width=width)
+    return picture
+
+
 def _cut_out(inside: np.ndarray, seeds: np.ndarray) -> np.ndarray:
     marked = draw.pixels(_paled_outside(inside), seeds == 1, color=_CYAN)
     return draw.pixels(marked, seeds == 2, color=(0, 0, 200))
@@ -91,10 +97,7 @@ def _traced_rim() -> np.ndarray:
     wire, clicks = fs.Livewire(cup), [(18, 290), (112, 408), (207, 295), (110, 173)]
     for click in clicks:
         wire.anchor(click, snap=3)
-    marks = np.zeros(cup.shape[:2], bool)
-    marks[*np.transpose(clicks)] = True
-    outlined = _with_paths(cup, [wire.contour(closed=True)])
-    return draw.pixels(outlined, marks, color=(0, 0, 200), width=11)
+    return _with_marks(_with_paths(cup, [wire.contour(closed=True)]), clicks)
 
 
 def overview() -> Pictures:
@@ -140,11 +143,14 @@ def regions() -> Pictures:
 
 
 def automatic() -> Pictures:
-    tree = fs.hierarchy(cup)
+    tree, framed = fs.hierarchy(cup), cup
+    colors = {(255, 230, 0): 8, _CYAN: 5, (0, 0, 200): 2}  # By width, so shared sides show.
+    for box, (color, width) in zip(fs.object_proposals(tree, 3).boxes, colors.items(), strict=True):
+        framed = draw.boxes(framed, box, color=color, width=width)
     return {
         "hierarchy": _in_ink(tree.boundaries**0.5),
         "segment": draw.boundaries(cup, fs.segment(cup), width=2),
-        "object_proposals, best 4": draw.boxes(cup, fs.object_proposals(tree, 4).boxes, width=3),
+        "object_proposals, best 3": framed,
     }
 
 
@@ -197,12 +203,11 @@ def paths() -> Pictures:
     field = fs.distance_field(cost, (110, 20))
     routes = [field.path_to(goal) for goal in ((20, 590), (200, 590), (390, 400), (280, 370))]
     sources = [(110, 20), (130, 290), (300, 560), (350, 200)]
+    nearest = draw.overlay(cup[..., 1], fs.distance_field(cost, sources).nearest, background=None)
     return {
-        "paths, where bright is cheap": _with_paths(cup, routes),
+        "paths, where bright is cheap": _with_marks(_with_paths(cup, routes), sources[:1]),
         "distance_field": _in_color(field.distance),
-        "the nearest of four sources": draw.overlay(
-            cup[..., 1], fs.distance_field(cost, sources).nearest, background=None
-        ),
+        "the nearest of four sources": _with_marks(nearest, sources),
     }
 
 
@@ -219,7 +224,7 @@ def tracing() -> Pictures:
 
 def metrics() -> Pictures:
     truth = fs.segment(cup, 8)
-    pictures = {"a reference": draw.overlay(cup, truth)}
+    pictures = {"segment, as the reference": draw.overlay(cup, truth)}
     for name, found in {
         "normalized_cut": fs.normalized_cut(cup, 8),
         "slic": fs.slic(cup, 8),

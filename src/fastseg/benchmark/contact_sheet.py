@@ -1,4 +1,4 @@
-"""Every method on one picture, side by side."""
+"""The main methods on one picture, side by side."""
 
 from __future__ import annotations
 

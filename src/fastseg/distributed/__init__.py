@@ -1,4 +1,4 @@
-"""The same functions for Dask arrays: larger than memory, and larger than one machine.
+"""Some of the functions, for Dask arrays: larger than memory, and larger than one machine.
 
 They run on the current Dask scheduler, and give what the in-memory functions give. ``workers`` is
 the threads within each task, by default 1. See docs/distributed.md.
