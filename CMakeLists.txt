@@ -41,7 +41,9 @@ install(TARGETS _core DESTINATION fastseg)
 
 function(add_objects name)
   add_library(${name} OBJECT ${ARGN})
-  target_compile_options(${name} PRIVATE -Wall -Wextra -Wshadow -Wno-psabi)
+  # Hot loops join conditions with & and |, which spares them branches.
+  target_compile_options(${name} PRIVATE -Wall -Wextra -Wshadow -Wno-psabi
+                         $<$<CXX_COMPILER_ID:Clang,AppleClang>:-Wno-bitwise-instead-of-logical>)
   set_target_properties(${name} PROPERTIES COMPILE_WARNING_AS_ERROR ${FASTSEG_WERROR})
   target_link_libraries(_core PRIVATE ${name})
 endfunction()
