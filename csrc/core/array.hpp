@@ -10,6 +10,13 @@
 
 namespace fastseg {
 
+// For short runs, which end before the processor has noticed them.
+inline void prefetch_bytes(const void* first, Index count) {
+  for (Index byte = 0; byte < count + 63; byte += 64)
+    __builtin_prefetch(static_cast<const char*>(first) + byte);
+  asm volatile("");  // g++ drops the calls to a function that only prefetches.
+}
+
 // (planes, rows, columns, channels) elements in native byte order, possibly unaligned.
 struct ArrayView {
   const std::uint8_t* data = nullptr;
@@ -25,12 +32,10 @@ struct ArrayView {
     return data + p.plane * strides.plane + p.row * strides.row + p.column * strides.column +
            channel * channel_stride;
   }
-  // For short rows, which end before the processor has noticed them. `start` may lie outside.
+  // `start` may lie outside.
   void prefetch(Point start, Index count) const {
-    if (!grid.box().contains(start) || strides.column > 32) return;
-    const std::uint8_t* first = at(start);
-    for (Index byte = 0; byte < count * strides.column + 63; byte += 64)
-      __builtin_prefetch(first + byte);
+    if (grid.box().contains(start) && strides.column <= 32)
+      prefetch_bytes(at(start), count * strides.column);
   }
 };
 

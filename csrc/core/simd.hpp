@@ -139,6 +139,29 @@ inline V max(V a, V b) {
   return a > b ? a : b;
 }
 
+#if FASTSEG_X86_BYTES
+// g++ 12 often makes a comparison and a choice of these, where one instruction does the same.
+#if FASTSEG_X86_BYTES == 64
+template <>
+inline Floats min(Floats a, Floats b) {
+  return _mm512_maskz_min_ps(0xffff, a, b);
+}
+template <>
+inline Floats max(Floats a, Floats b) {
+  return _mm512_maskz_max_ps(0xffff, a, b);
+}
+#elif FASTSEG_X86_BYTES == 32
+template <>
+inline Floats min(Floats a, Floats b) {
+  return _mm256_min_ps(a, b);
+}
+template <>
+inline Floats max(Floats a, Floats b) {
+  return _mm256_max_ps(a, b);
+}
+#endif
+#endif
+
 inline Floats abs(Floats v) { return Floats(Ints(v) & 0x7fffffff); }
 
 inline Floats to_floats(Ints v) { return __builtin_convertvector(v, Floats); }

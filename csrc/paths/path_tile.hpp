@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <array>
 
+#include "core/array.hpp"
 #include "core/buffer.hpp"
 #include "paths/step_model.hpp"
 
@@ -48,11 +49,10 @@ class PathTile {
     region = next;
     const Index count = region.extent().column;
     const Index cost_size = map_.is_double ? sizeof(double) : sizeof(float);
-    for_each_row(region, [&](Point start) {  // The rows are too short for the processor to notice.
+    for_each_row(region, [&](Point start) {
       const Index i = map_.grid.index(start);
-      for (Index x = 0; x < count + 7; x += 8) __builtin_prefetch(all_distances + i + x);
-      for (Index byte = 0; byte < count * cost_size + 63; byte += 64)
-        __builtin_prefetch(static_cast<const char*>(map_.data) + i * cost_size + byte);
+      prefetch_bytes(all_distances + i, count * Index{sizeof(double)});
+      prefetch_bytes(static_cast<const char*>(map_.data) + i * cost_size, count * cost_size);
     });
     for_each_row(region, [&](Point start) {
       const Index i = map_.grid.index(start);
