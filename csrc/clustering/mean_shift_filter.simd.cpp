@@ -6,7 +6,7 @@
 
 #include "filters/planar_image.hpp"
 
-#include "core/simd.hpp"
+#include "clustering/calm_windows.hpp"
 
 FASTSEG_SIMD_BEGIN
 namespace {
@@ -17,9 +17,14 @@ constexpr float kSurface = 1 + 1e-5f;
 constexpr float kTether = 4;
 
 constexpr int kAxes = 3;
-constexpr float kBeyondAll = std::numeric_limits<float>::infinity();
+// For missing pixels. It is out of every range, and unlike NaN a weight of 0 cancels it.
+constexpr float kBeyondAll = 1e30f;
 constexpr unsigned kAllSlots = (1u << kLanes) - 1;
 using PerSlot = std::array<std::int32_t, kLanes>;
+
+float radius2_of(const MeanShiftOptions& options) {
+  return float(std::pow(options.spatial_radius, 2)) * kSurface;
+}
 
 // A vector's worth of windows.
 struct Windows {
@@ -44,19 +49,20 @@ class MemberSums {
     for (Index c = 0; c < channels && !kFew; ++c) store(channel_sum(c), Floats{});
   }
 
-  // A candidate is a member unless outside_space(how far its values are out of range) is positive.
-  // `along` is its offset on the axis that the caller's inner loop runs along.
-  void add(auto difference, float range2, auto outside_space, Floats along) {
-    Floats outside = splat(-range2);
-    for_each_index(channels_,
-                   [&](auto c) { outside = fma(difference(c), difference(c), outside); });
-    const Ints inside = outside_space(outside) <= 0;
+  // The next candidates on a line. Those that `is_near` in space are members if they are in range.
+  void add(auto difference, float range2, auto is_near) {
+    Floats distance2 = difference(0) * difference(0);
+    for_each_index(channels_, [&](auto c) {
+      if (c > 0) distance2 = fma(difference(c), difference(c), distance2);
+    });
+    const Ints inside = is_near(distance2 <= range2);
+    // Only AVX-512 has masked sums.
+    const Floats weight = Floats(Ints(splat(1.f)) & inside);
     const auto plus = [&](Floats sum, Floats term) {
-      // Only AVX-512 has masked sums. Elsewhere a choice costs more than adding 0.
-      return kLanes == 16 ? (inside ? sum + term : sum) : sum + Floats(Ints(term) & inside);
+      return kLanes == 16 ? (inside ? sum + term : sum) : fma(weight, term, sum);
     };
-    in_line_ = plus(in_line_, splat(1.f));
-    along_ = plus(along_, along);
+    in_line_ = kLanes == 16 ? plus(in_line_, splat(1.f)) : in_line_ + weight;
+    to_end_ += in_line_;
     for_each_index(channels_, [&](auto c) {
       if constexpr (kFew)
         few_[c] = plus(few_[c], difference(c));
@@ -65,17 +71,18 @@ class MemberSums {
     });
   }
 
-  // Ends a run of the inner loop, in which the offsets on the other two axes were constant.
-  void end_line(float plane_offset, Floats across) {
+  // `end` is the offset, in pixels, of the candidate after the line's last.
+  void end_line(float plane_offset, Floats across, float end) {
     count_ += in_line_;
     deep_ = fma(in_line_, splat(plane_offset), deep_);
     across_ = fma(in_line_, across, across_);
-    in_line_ = Floats{};
+    along_ += fma(in_line_, splat(end), -to_end_);
+    in_line_ = to_end_ = Floats{};
   }
 
-  void write(int along_axis) const {
+  void write(int along_axis, float step) const {
     store(out_, deep_);
-    store(out_ + along_axis * stride_, along_);
+    store(out_ + along_axis * stride_, along_ * step);
     store(out_ + (kAxes - along_axis) * stride_, across_);
     if constexpr (kFew) for_each_index(channels_, [&](auto c) { store(channel_sum(c), few_[c]); });
     store(channel_sum(channels_), count_);
@@ -89,7 +96,8 @@ class MemberSums {
   const Channels channels_;
   float* const out_;
   const Index stride_;
-  Floats few_[4]{}, in_line_{}, count_{}, deep_{}, along_{}, across_{};
+  Floats few_[4]{}, count_{}, deep_{}, along_{}, across_{};
+  Floats in_line_{}, to_end_{};  // The line's members, and their steps to its end.
 };
 
 // Neighbouring pixels' windows start side by side, so they take their first step together, a lane
@@ -99,34 +107,44 @@ template <class Channels>
 class ModeSeeker {
  public:
   ModeSeeker(Context& context, const PlanarImage& image, Channels channels, Spacing spacing,
-             const MeanShiftOptions& options, float* modes)
+             const BallLines& ball, const MeanShiftOptions& options, float* modes)
       : image_(image),
+        ball_(ball),
         channels_(channels),
         options_(options),
         modes_(modes),
         step_{float(spacing.plane), float(spacing.row), float(spacing.column)},
-        radius2_(float(std::pow(options.spatial_radius, 2)) * kSurface),
+        radius2_(radius2_of(options)),
         range2_(float(std::clamp(std::pow(options.range_radius, 2), 1e-30, 1e37)) * kSurface),
+        calm_(image, ball, range2_),
         fresh_(channels),
         moving_(channels),
         sums_((kAxes + channels + 1) * kLanes * kLanes, 0.f),
+        window_rows_(2 * ball.reach.row + 3),
+        rises2_(window_rows_ * kLanes),
         pacer_(context) {
     for (int axis = 0; axis < kAxes; ++axis) reach_[axis] = std::sqrt(radius2_) / step_[axis];
   }
 
   void run(Box box) {
+    const Point last = image_.grid.box().end - Point{1, 1, 1};
     for_each_row(box, [&](Point p) {
       for (; p.column < box.end.column; p.column += kLanes) {
         const Index count = std::min(kLanes, box.end.column - p.column);
-        const unsigned arrived = take_first_step(p);
+        pacer_.advance(std::ssize(ball_.lines) * channels_);
+        const Point soon = lower(p + Point{0, ball_.reach.row + 2, 0}, last);
+        for (Index c = 0; c < channels_; ++c)
+          __builtin_prefetch(image_.at(soon) + c * image_.channel_stride + kLanes);
+        const unsigned arrived =
+            calm_.find_modes(p, fresh_.center(kAxes)) ? kAllSlots : take_first_step(p);
         const unsigned valid = less_bits(load(image_.at(p)), splat(kBeyondAll));
         // All are written, which is quicker than choosing. Those that move on are written again.
         float* __restrict modes = modes_ + image_.grid.index(p) * channels_;
         for (Index c = 0; c < channels_; ++c) {
           float outputs[kLanes];
           for (Index slot = 0; slot < kLanes; ++slot) {
-            const float mode = output(fresh_.center(kAxes + c)[slot]);
-            outputs[slot] = mode == mode ? mode : 0;
+            const float mode = fresh_.center(kAxes + c)[slot];
+            outputs[slot] = mode < kBeyondAll ? output(mode) : 0;
           }
           for (Index slot = 0; slot < count; ++slot) modes[slot * channels_ + c] = outputs[slot];
         }
@@ -161,28 +179,22 @@ class ModeSeeker {
       store(fresh_.center(kAxes + c), load(own + c * channel_stride));
 
     MemberSums members(channels_, sums(0), kLanes * kLanes);
-    const Point reach{Index(reach_[0]), Index(reach_[1]), 0};
-    const Box lines = Box{first, first + Point{1, 1, 1}}.grown(reach) & image_.grid.box();
-    for_each_row(lines, [&](Point line) {
-      const float dz = float(line.plane - first.plane) * step_[0];
-      const float dy = float(line.row - first.row) * step_[1], spare = radius2_ - dz * dz - dy * dy;
-      if (spare < 0) return;
-      const auto half = Index(std::sqrt(spare) / step_[2]);
+    for (const auto& [middle, half] : ball_.lines) {
+      if (!image_.grid.box().contains(first + middle)) continue;
       const Index begin = std::max(-half, 1 - kLanes - first.column);
       const Index end = std::min(half + 1, image_.grid.columns - first.column);
-      const float* values = image_.at(line);
-      Floats along = splat(float(begin));
-      for (Index x = begin; x < end; ++x, along += 1.f) {
+      const float* values = own + image_.offset(middle);
+      for (Index x = begin; x < end; ++x) {
         const auto difference = [&](Index c) {
           return load(values + x + c * channel_stride) - load(own + c * channel_stride);
         };
-        members.add(difference, range2_, [](Floats outside) { return outside; }, along);
+        members.add(difference, range2_, [](Ints in_range) { return in_range; });
       }
-      members.end_line(dz, splat(dy));
+      members.end_line(float(middle.plane) * step_[0], splat(float(middle.row) * step_[1]),
+                       float(end));
       pacer_.advance((end - begin) * channels_ / 4);
-    });
-    members.write(2);
-    store(sums(2), load(sums(2)) * step_[2]);
+    }
+    members.write(2, step_[2]);
     return shift(fresh_, [&](Index quantity) { return load(sums(quantity)); });
   }
 
@@ -197,7 +209,7 @@ class ModeSeeker {
       moving_.center(c)[slot] = fresh_.center(c)[fresh_slot];
   }
 
-  void step_batch() {
+  [[gnu::flatten, gnu::noinline]] void step_batch() {
     // Each window's bounding box within the image, as offsets from its pixel.
     const Index sizes[] = {image_.grid.planes, image_.grid.rows, image_.grid.columns};
     for (int axis = 0; axis < kAxes; ++axis) {
@@ -207,15 +219,22 @@ class ModeSeeker {
       store(last_[axis].data(),
             min(floor(middle + reach_[axis]), std::int32_t(sizes[axis] - 1) - pixel));
     }
-    for (unsigned busy = ~idle_ & kAllSlots; busy; busy &= busy - 1)
+    for (Index i = 0; i < window_rows_; ++i) {
+      const Floats row = to_floats(load(first_[1].data()) + std::int32_t(i));
+      const Floats rise = (row - load(moving_.center(1))) * step_[1];
+      store(&rises2_[i * kLanes], rise * rise);
+    }
+    for (unsigned busy = ~idle_ & kAllSlots; busy; busy &= busy - 1) {
       sum_window(std::countr_zero(busy));
+      pacer_.advance(ball_.size * channels_ / 64 + 1);
+    }
     const unsigned arrived =
         shift(moving_, [&](Index quantity) { return sum_each(sums(quantity)); }) & ~idle_;
     for (unsigned left = arrived; left; left &= left - 1) write_mode(std::countr_zero(left));
     idle_ |= arrived;
   }
 
-  [[gnu::flatten]] void sum_window(Index slot) {
+  void sum_window(Index slot) {
     const Point pixel = moving_.pixel(slot);
     const float z = moving_.center(0)[slot], y = moving_.center(1)[slot],
                 x = moving_.center(2)[slot];
@@ -225,30 +244,27 @@ class ModeSeeker {
       const float dz = (float(plane) - z) * step_[0];
       for (Index column = first_[2][slot]; column <= last_[2][slot]; column += kLanes) {
         const Floats dx = (lane_numbers() + (float(column) - x)) * step_[2];
-        const Floats outside_x = fma(dx, dx, splat(dz * dz - radius2_));
+        const Floats spare = fma(-dx, dx, splat(radius2_ - dz * dz));
         Index row = first_[1][slot], last_row = last_[1][slot];
-        if (column > first_[2][slot] || plane != 0) {  // Away from the centre, fewer rows count.
-          const float spare = dx[0] > 0 ? -outside_x[0] : radius2_ - dz * dz;
-          const float reach = std::sqrt(std::max(spare, 0.f)) / step_[1];
+        const float gap = std::max(dx[0], 0.f), away2 = gap * gap + dz * dz;
+        if (8 * away2 > radius2_) {  // Far from the centre, fewer rows count.
+          const float reach = std::sqrt(std::max(radius2_ - away2, 0.f)) / step_[1];
           row = std::max(row, Index(std::ceil(y - reach)));
           last_row = std::min(last_row, Index(std::floor(y + reach)));
         }
         const float* values = image_.at(pixel + Point{plane, row, column});
-        Floats dy = splat((float(row) - y) * step_[1]);
-        for (; row <= last_row; ++row, values += row_stride, dy += step_[1]) {
+        const float* rise2 = &rises2_[(row - first_[1][slot]) * kLanes + slot];
+        for (; row <= last_row; ++row, values += row_stride, rise2 += kLanes) {
           const auto difference = [&](Index c) {
             return load(values + c * channel_stride) - moving_.center(kAxes + c)[slot];
           };
-          members.add(
-              difference, range2_,
-              [&](Floats outside) { return max(fma(dy, dy, outside_x), outside); }, dy);
+          members.add(difference, range2_,
+                      [&](Ints in_range) { return in_range & (*rise2 <= spare); });
         }
-        members.end_line(dz, dx);
+        members.end_line(dz, dx, float(row) - y);
       }
     }
-    members.write(1);
-    const auto extent = [&](int axis) { return Index{last_[axis][slot] - first_[axis][slot] + 1}; };
-    pacer_.advance(extent(0) * extent(1) * extent(2) * channels_ / 64 + 1);
+    members.write(1, step_[1]);
   }
 
   // Moves the windows by total(coordinate) over total(count). Returns the slots that have arrived.
@@ -277,15 +293,19 @@ class ModeSeeker {
   }
 
   const PlanarImage& image_;
+  const BallLines& ball_;
   const Channels channels_;
   const MeanShiftOptions options_;
   float* const modes_;
   const std::array<float, kAxes> step_;
   const float radius2_, range2_;
   std::array<float, kAxes> reach_;
+  const CalmWindows calm_;
   Windows fresh_, moving_;
   unsigned idle_ = kAllSlots;
   const Buffer<float> sums_;
+  const Index window_rows_;     // At most.
+  const Buffer<float> rises2_;  // For each row of each moving window, its squared offset.
   std::array<PerSlot, kAxes> first_, last_;
   Pacer pacer_;
 };
@@ -305,12 +325,13 @@ void mean_shift_filter(Context& context, const ImageView& image, const MeanShift
       {8 * halo.plane, grid.planes > 1 ? grid.rows : round_up(8 * halo.row, 192), grid.columns}};
   // Narrow tiles keep the rows that neighbouring windows share in the first-level cache.
   const Point tile_extent = grid.planes > 1 ? Point{4, 16, 32} : Point{1, 32, 96};
+  const BallLines ball(grid, image.spacing, radius2_of(options));
   for (Index i = 0; i < slabs.size(); ++i) {
     const Box slab = slabs[i];
-    const PlanarImage planar(context, image, slab.grown(halo) & grid.box());
+    const PlanarImage planar(context, image, slab.grown(halo) & grid.box(), kBeyondAll);
     with_constant<1, 2, 3, 4>(image.channels(), [&](auto channels) {
       parallel_for(context, Tiling{Grid::of(slab.extent()), tile_extent}, [&](Box tile) {
-        ModeSeeker(context, planar, channels, image.spacing, options, modes)
+        ModeSeeker(context, planar, channels, image.spacing, ball, options, modes)
             .run(tile.shifted(slab.begin));
       });
     });

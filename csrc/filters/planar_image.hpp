@@ -9,10 +9,10 @@
 
 namespace fastseg {
 
-// Pixels outside the mask, and a vector's worth on either side of each row, are kMissing.
+// Pixels outside the mask, and a vector's worth on either side of each row, are `missing`.
 class PlanarImage {
  public:
-  PlanarImage(Context& context, const ImageView& image, Box rows)
+  PlanarImage(Context& context, const ImageView& image, Box rows, float missing = kMissing)
       : grid(image.grid()),
         channels(image.channels()),
         // An odd number of cache lines keeps a window's rows out of each other's cache sets.
@@ -24,22 +24,22 @@ class PlanarImage {
     parallel_for(context, light_bands(held_), [&](Box band) {
       const Box box = band.shifted(first_);
       for_each_row(box, [&](Point start) {
-        load_row(image, start, box.extent().column, at(start), channel_stride, kMissing);
+        load_row(image, start, box.extent().column, at(start), channel_stride, missing);
         for (Index c = 0; c < channels; ++c) {
           float* row = at({start.plane, start.row, 0}) + c * channel_stride;
-          if (start.column == 0) std::fill_n(row - kRowAlignment, kRowAlignment, kMissing);
+          if (start.column == 0) std::fill_n(row - kRowAlignment, kRowAlignment, missing);
           if (box.end.column == grid.columns)
-            std::fill_n(row + grid.columns, kRowAlignment, kMissing);
+            std::fill_n(row + grid.columns, kRowAlignment, missing);
         }
       });
     });
   }
 
+  // How far apart, in floats, two pixels with this offset are.
+  Index offset(Point p) const { return (p.plane * held_.rows + p.row) * row_stride + p.column; }
+
   // The pixel's first channel.
-  float* at(Point p) const {
-    return &values_[((p.plane - first_.plane) * held_.rows + p.row - first_.row) * row_stride +
-                    kRowAlignment + p.column];
-  }
+  float* at(Point p) const { return &values_[kRowAlignment + offset(p - first_)]; }
 
   const Grid grid;  // Of the whole image.
   const Index channels, channel_stride, row_stride;

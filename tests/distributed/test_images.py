@@ -35,6 +35,13 @@ def test_filters(rng, shape, count, dtype):
     )
 
 
+@pytest.mark.parametrize("radius", [1.5, 3, 8])
+def test_mean_shift_of_a_smooth_picture(radius):
+    pixels = np.random.default_rng(0).normal(0, 1, (50, 300)).astype(np.float32)
+    lazy = fs.distributed.mean_shift_filter(da.from_array(pixels, (27, 53)), radius, 5.5)
+    assert_array_equal(lazy, fs.mean_shift_filter(pixels, radius, 5.5))
+
+
 @few
 @given(generators, shapes, channels, dtypes, st.sampled_from([0, 1]))
 def test_features(rng, shape, count, dtype, texture):

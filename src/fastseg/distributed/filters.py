@@ -22,6 +22,8 @@ from fastseg.filters.planes import gaussian_reach
 from fastseg.filters.row_loader import LoadedImage, load_values, without_constant_alpha
 
 _MEAN_SHIFT_REACH = 5  # In spatial radii: a window strays four.
+# The kernel picks an order of summing for each run of columns, so a chunk starts where a run does.
+_MEAN_SHIFT_RUN = 16
 
 
 def gradient(
@@ -68,12 +70,16 @@ def mean_shift_filter(
         threads_in_a_task(workers),
     )
     checked = as_chunked(image, channel_axis, spacing, mask)
-    halo = tuple(math.ceil(_MEAN_SHIFT_REACH * spatial_radius / step) + 1 for step in checked.steps)
+    cell = (*(1 for _ in checked.shape[:-1]), _MEAN_SHIFT_RUN)
+    halo = tuple(
+        math.ceil((_MEAN_SHIFT_REACH * spatial_radius / step + 1) / side) * side
+        for step, side in zip(checked.steps, cell, strict=True)
+    )
 
     def modes(tile: Tile, window: LoadedImage) -> Array:
         return shift(window, threads)[tile.inner]
 
-    tiling = Tiling(checked.chunks, halo)
+    tiling = Tiling(checked.chunks, halo, cell=cell)
     cores = over_tiles(modes, load_values(checked, threads), tiling)
     return checked.in_callers_layout(tiling.join(cores, np.float32, checked.channels))
 
