@@ -2,10 +2,10 @@
 
 #include <algorithm>
 #include <array>
-#include <numeric>
 #include <span>
 
 #include "clustering/seed_layout.hpp"
+#include "core/groups.hpp"
 #include "filters/planar_image.hpp"
 #include "labels/fragments.hpp"
 
@@ -106,11 +106,9 @@ class Clusters {
       return std::clamp<Index>(Index(position[0]), 0, grid.planes - 1) * grid.rows +
              std::clamp<Index>(Index(position[1]), 0, grid.rows - 1);
     };
-    firsts_.assign(grid.planes * grid.rows + 2, 0);
-    for (const Triple& position : positions_) ++firsts_[line_of(position) + 2];
-    std::partial_sum(firsts_.begin(), firsts_.end(), firsts_.begin());
-    filed_.resize(count());
-    for (std::int32_t j = 0; j < count(); ++j) filed_[firsts_[line_of(positions_[j]) + 1]++] = j;
+    by_line_ = Members(grid.planes * grid.rows, [&](auto add) {
+      for (std::int32_t j = 0; j < count(); ++j) add(line_of(positions_[j]), j);
+    });
   }
 
   // Labels the pixels of `box`, which lies in one plane and starts at a whole vector. `labels`
@@ -209,8 +207,9 @@ class Clusters {
   void for_each_center_near(Box box, Visit visit) const {
     const Box near = box.grown({Index(reach_[0]) + 1, Index(reach_[1]) + 1, 0}) & grid_.box();
     for (Index plane = near.begin.plane; plane < near.end.plane; ++plane) {
-      const std::int32_t* lines = &firsts_[plane * grid_.rows];
-      for (Index i = lines[near.begin.row]; i < lines[near.end.row]; ++i) visit(filed_[i]);
+      const Index first = plane * grid_.rows;
+      for (const std::int32_t j : by_line_.between(first + near.begin.row, first + near.end.row))
+        visit(j);
     }
   }
 
@@ -219,7 +218,7 @@ class Clusters {
   std::vector<float> means_;
   Triple reach_, weights_;
   Grid grid_;
-  std::vector<std::int32_t> firsts_, filed_;  // Each line's first entry, and the entries.
+  Members by_line_;
 };
 
 Tiling strips(Grid grid) { return {grid, {1, 8, grid.columns}}; }

@@ -1,8 +1,8 @@
 #include "labels/label_pairs.hpp"
 
 #include <algorithm>
-#include <numeric>
 
+#include "core/groups.hpp"
 #include "core/thread_pool.hpp"
 
 namespace fastseg {
@@ -10,22 +10,19 @@ namespace fastseg {
 std::vector<LabelPair> sum_by_pair(Context& context,
                                    const std::vector<std::vector<LabelPair>>& parts,
                                    Index first_count, Index second_count) {
-  // A counting sort by the first label. Then each label's entries are added up by the second.
-  std::vector<Index> ends(first_count + 1);
-  for (const auto& part : parts)
-    for (const LabelPair& entry : part) ++ends[entry.first + 1];
-  std::partial_sum(ends.begin(), ends.end(), ends.begin());
-  std::vector<LabelPair> pairs(ends.back());
-  for (const auto& part : parts) {
-    context.checkpoint();
-    for (const LabelPair& entry : part) pairs[ends[entry.first]++] = entry;
-  }
+  // Each first label's entries are added up by the second.
+  auto [starts, pairs] = Groups<LabelPair>(first_count, [&](auto add) {
+    for (const auto& part : parts) {
+      context.checkpoint();
+      for (const LabelPair& entry : part) add(entry.first, entry);
+    }
+  });
   std::vector<Index> places(second_count, -1);
   Pacer pacer(context);
   Index kept = 0;
   for (Index label = 0, next = 0; label < first_count; ++label) {
     const Index first = kept;
-    for (; next < ends[label]; ++next, pacer.advance()) {
+    for (; next < starts[label + 1]; ++next, pacer.advance()) {
       Index& place = places[pairs[next].second];
       if (place >= first)
         pairs[place].amount += pairs[next].amount;
@@ -35,7 +32,7 @@ std::vector<LabelPair> sum_by_pair(Context& context,
     std::ranges::sort(pairs.begin() + first, pairs.begin() + kept, {}, &LabelPair::second);
   }
   pairs.resize(kept);
-  return pairs;
+  return std::move(pairs);
 }
 
 std::vector<LabelPair> count_overlaps(Context& context, const std::int32_t* first,

@@ -2,9 +2,9 @@
 
 #include <algorithm>
 #include <atomic>
-#include <numeric>
 #include <utility>
 
+#include "core/groups.hpp"
 #include "core/thread_pool.hpp"
 #include "paths/tight_walk.hpp"
 
@@ -77,22 +77,18 @@ class FieldTracer {
             [&](int k, double) { parts[band].emplace_back(nearest_[from(k)], from(k)); });
       });
     });
-    // A counting sort by source.
-    std::vector<Index> ends(source_count + 1);
-    for (const auto& part : parts)
-      for (const auto& [source, pixel] : part) ++ends[source + 1];
-    std::partial_sum(ends.begin(), ends.end(), ends.begin());
-    std::vector<Index> claims(ends.back());
-    for (const auto& part : parts) {
-      context_.checkpoint();
-      for (const auto& [source, pixel] : part) claims[ends[source]++] = pixel;
-    }
+    const Groups<Index> claims(source_count, [&](auto add) {
+      for (const auto& part : parts) {
+        context_.checkpoint();
+        for (const auto& [source, pixel] : part) add(source, pixel);
+      }
+    });
 
     TightWalk walk(context_, model_, directions_);
     const auto wanted = [&](Index from, Index to, double step) { return takes(from, to, step); };
-    for (Index source = 0, claim = 0; claim < std::ssize(claims); ++source) {
-      for (; claim < ends[source]; ++claim)
-        if (nearest_[claims[claim]] == source) walk.start_at(claims[claim]);
+    for (Index source = 0; claims.starts[source] < std::ssize(claims.items); ++source) {
+      for (const Index pixel : claims[source])
+        if (nearest_[pixel] == source) walk.start_at(pixel);
       for (bool is_growing = true; std::exchange(is_growing, false);)
         for (const auto& taken : walk.template advance<false>(wanted))
           nearest_[taken.index] = std::int32_t(source), is_growing = true;

@@ -4,8 +4,8 @@
 #include <numeric>
 
 #include "core/buffer.hpp"
+#include "core/groups.hpp"
 #include "labels/disjoint_sets.hpp"
-#include "regions/coarsening.hpp"
 
 #include "core/simd.hpp"
 
@@ -100,10 +100,10 @@ class Round {
       const Id a = groups[old.edges[2 * e]], b = groups[old.edges[2 * e + 1]];
       lows[e] = a == b ? -1 : std::min(a, b), highs[e] = std::max(a, b);
     }
-    const Members by_low(lows.data(), old.edge_count, sums.count);
-    edges_.resize(2 * by_low.nodes.size()), borders_.resize(width * by_low.nodes.size());
+    const Members by_low = members_of(lows.data(), old.edge_count, sums.count);
+    edges_.resize(2 * by_low.items.size()), borders_.resize(width * by_low.items.size());
     Id count = 0;
-    for (const Id e : by_low.nodes) {
+    for (const Id e : by_low.items) {
       Id& place = places[highs[e]];
       if (place < 0 || edges_[2 * place] != lows[e]) place = count++;
       edges_[2 * place] = lows[e], edges_[2 * place + 1] = highs[e];

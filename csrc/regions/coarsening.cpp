@@ -5,6 +5,7 @@
 #include <numeric>
 
 #include "core/buffer.hpp"
+#include "core/groups.hpp"
 
 namespace fastseg {
 namespace {
@@ -89,18 +90,9 @@ Index group_nodes(Context& context, const WeightedGraph& graph, std::int32_t* gr
   return count;
 }
 
-Members::Members(const std::int32_t* groups, Index size, Index count) : starts(count + 2) {
-  for (Index node = 0; node < size; ++node)
-    if (groups[node] >= 0) ++starts[groups[node] + 2];
-  std::partial_sum(starts.begin(), starts.end(), starts.begin());
-  nodes.resize(starts.back());
-  for (std::int32_t node = 0; node < size; ++node)
-    if (groups[node] >= 0) nodes[starts[groups[node] + 1]++] = node;
-}
-
 void contract(Context& context, const WeightedGraph& graph, const std::int32_t* groups,
               const ContractedGraph& out) {
-  const Members members(groups, graph.nodes, out.nodes);
+  const Members members = members_of(groups, graph.nodes, out.nodes);
   const Tiling runs = graph.runs(out.nodes);
   std::vector<RowSums> parts(runs.size());
   parallel_for(context, runs.size(), [&](Index run) {
@@ -108,11 +100,11 @@ void contract(Context& context, const WeightedGraph& graph, const std::int32_t* 
     Pacer pacer(context);
     for (Index group = runs[run].begin.column; group < runs[run].end.column; ++group) {
       Index edges = 0;
-      members.for_each(group, [&](Index n) { edges += graph.starts[n + 1] - graph.starts[n]; });
+      for (const Index n : members[group]) edges += graph.starts[n + 1] - graph.starts[n];
       sums.start_row(std::min(edges, out.nodes));
       const Index first = std::ssize(sums.neighbors);
       double volume = 0;
-      members.for_each(group, [&](Index node) {
+      for (const Index node : members[group]) {
         double lost = 0, kept = 0;
         graph.for_each_edge(node, [&](Index other, double weight) {
           (groups[other] < 0 ? lost : kept) += weight;
@@ -121,7 +113,7 @@ void contract(Context& context, const WeightedGraph& graph, const std::int32_t* 
         // Rounding must not leave a node without volume.
         volume += std::max({graph.volumes[node] - lost, kept, 1e-16 * graph.volumes[node]});
         pacer.advance(8);
-      });
+      }
       out.volumes[group] = volume;
       out.starts[group + 1] = static_cast<std::int32_t>(std::ssize(sums.neighbors) - first);
     }

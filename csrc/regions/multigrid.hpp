@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "core/buffer.hpp"
+#include "core/groups.hpp"
 #include "regions/coarsening.hpp"
 #include "regions/spectral.hpp"
 
@@ -47,7 +48,7 @@ class Cycle {
       const auto& [graph, groups] = levels[depth];
       const Index n = graph.nodes, coarse = groups ? levels[depth + 1].graph.nodes : 0;
       const Level& level = levels_.emplace_back(
-          Level{graph, groups, Members(groups, groups ? n : 0, coarse), Buffer<double>(n),
+          Level{graph, groups, members_of(groups, groups ? n : 0, coarse), Buffer<double>(n),
                 Buffer<Values>(n), Buffer<Values>(n), Buffer<Values>(n)});
       level.graph.parallel_nodes(context, [&](Index node) {
         double diagonal = shift * level.graph.volumes[node];
@@ -78,8 +79,7 @@ class Cycle {
       parallel_for(context, level.graph.runs(coarse.graph.nodes), [&](Box run) {
         for (Index group = run.begin.column; group < run.end.column; ++group) {
           Values sum{};
-          level.members.for_each(group,
-                                 [&](Index node) { sum = sum.plus(1, residual(level, node)); });
+          for (const Index node : level.members[group]) sum = sum.plus(1, residual(level, node));
           coarse.right[group] = sum;
         }
       });
