@@ -15,6 +15,12 @@ struct MeanShiftOptions {
   double output_offset, output_scale;  // What is written is offset + scale * mode.
 };
 
+// A window stops rather than stray further from its pixel than this many spatial radii.
+inline constexpr float kTether = 4;
+
+// How far away a pixel can bear on another's mode, for a spatial radius in pixels.
+inline Index mean_shift_reach(double radius) { return Index((kTether + 1) * radius) + 2; }
+
 // Writes each pixel's mode with its channels side by side, and 0 outside the mask.
 inline Kernel<void(Context&, const ImageView& image, const MeanShiftOptions& options, float* modes)>
     mean_shift_filter;

@@ -13,8 +13,6 @@ namespace {
 
 // Points on a ball's surface stay inside it whatever the rounding.
 constexpr float kSurface = 1 + 1e-5f;
-// A window stops rather than stray further from its pixel than this many spatial radii.
-constexpr float kTether = 4;
 
 constexpr int kAxes = 3;
 // For missing pixels. It is out of every range, and unlike NaN a weight of 0 cancels it.
@@ -316,10 +314,8 @@ void mean_shift_filter(Context& context, const ImageView& image, const MeanShift
                        float* modes) {
   // The image is loaded a slab at a time, with all that the slab's windows can reach.
   const Grid grid = image.grid();
-  const auto reach = [&](double step) {
-    return Index((kTether + 1) * options.spatial_radius / step) + 2;
-  };
-  const Point halo{reach(image.spacing.plane), reach(image.spacing.row), 0};
+  const Point halo{mean_shift_reach(options.spatial_radius / image.spacing.plane),
+                   mean_shift_reach(options.spatial_radius / image.spacing.row), 0};
   const Tiling slabs{
       grid,
       {8 * halo.plane, grid.planes > 1 ? grid.rows : round_up(8 * halo.row, 192), grid.columns}};

@@ -71,9 +71,14 @@ cdef extern from "clustering/mean_shift_filter.hpp" namespace "fastseg" nogil:
         int max_iterations
         double output_offset, output_scale
 
+    int64_t cpp_mean_shift_reach "fastseg::mean_shift_reach"(double radius)
     void cpp_mean_shift_filter "fastseg::mean_shift_filter"(
         Context&, const ImageView&, const MeanShiftOptions&, float* modes
     ) except +
+
+
+def mean_shift_reach(double radius):
+    return cpp_mean_shift_reach(radius)
 
 
 def mean_shift_filter(Pixels image not None, dict options, float[::1] modes, int workers):

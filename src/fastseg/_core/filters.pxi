@@ -24,6 +24,10 @@ cdef extern from "filters/value_range.hpp" namespace "fastseg" nogil:
     ) except +
 
 
+cdef extern from "filters/gaussian.hpp" namespace "fastseg" nogil:
+    int64_t cpp_gaussian_radius "fastseg::gaussian_radius"(double sigma)
+
+
 cdef extern from "filters/planes.hpp" namespace "fastseg" nogil:
     void cpp_load_planes "fastseg::load_planes"(Context&, const ImageView&, float* out) except +
     void cpp_gaussian_filter "fastseg::gaussian_filter"(
@@ -124,6 +128,10 @@ def gaussian_filter(
     configure(context, workers)
     with nogil:
         cpp_gaussian_filter(context, grid, planes.shape[0], steps, sigma, &planes[0, 0], &out[0, 0])
+
+
+def gaussian_radius(double sigma):
+    return cpp_gaussian_radius(sigma)
 
 
 def gradient(

@@ -9,6 +9,7 @@ import dask.array as da
 import numpy as np
 from numpy.typing import ArrayLike
 
+from fastseg import _core
 from fastseg._arguments import number
 from fastseg._arrays import Array, Mask
 from fastseg._image import Image
@@ -21,7 +22,6 @@ from fastseg.filters.gradient import MAX_SIGMA, Gradient, gradient_dtype, gradie
 from fastseg.filters.planes import gaussian_reach
 from fastseg.filters.row_loader import LoadedImage, load_values, without_constant_alpha
 
-_MEAN_SHIFT_REACH = 5  # In spatial radii: a window strays four.
 # The kernel picks an order of summing for each run of columns, so a chunk starts where a run does.
 _MEAN_SHIFT_RUN = 16
 
@@ -72,7 +72,7 @@ def mean_shift_filter(
     checked = as_chunked(image, channel_axis, spacing, mask)
     cell = (*(1 for _ in checked.shape[:-1]), _MEAN_SHIFT_RUN)
     halo = tuple(
-        math.ceil((_MEAN_SHIFT_REACH * spatial_radius / step + 1) / side) * side
+        math.ceil(_core.mean_shift_reach(spatial_radius / step) / side) * side
         for step, side in zip(checked.steps, cell, strict=True)
     )
 

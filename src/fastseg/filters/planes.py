@@ -60,4 +60,4 @@ def enlarge(small: Floats, factors: Shape, out: Floats, workers: int) -> None:
 
 def gaussian_reach(sigma: float) -> int:
     """The radius of the core's filters."""
-    return max(1, math.ceil(3.5 * sigma))
+    return _core.gaussian_radius(sigma)
