@@ -98,6 +98,15 @@ def test_pillows_limit_does_not_apply(tmp_path, step, monkeypatch):
         assert len(fs.io.read_image(tmp_path / name).pixels) == 16
 
 
+def test_a_thumbnail_does_not_hide_a_jpegs_size(tmp_path):
+    PIL.Image.new("L", (4, 4)).save(tmp_path / "small.jpg")
+    thumbnail = (tmp_path / "small.jpg").read_bytes()
+    PIL.Image.new("L", (50, 40)).save(tmp_path / "a.jpg", comment=thumbnail)
+    assert fs.io.read_image(tmp_path / "a.jpg", max_pixels=2000).pixels.shape == (40, 50)
+    with pytest.raises(ValueError, match="max_pixels"):
+        fs.io.read_image(tmp_path / "a.jpg", max_pixels=1999)
+
+
 def test_axes_of_an_array_file(tmp_path):
     def axis(shape, **options):
         np.save(tmp_path / "a.npy", np.zeros(shape))

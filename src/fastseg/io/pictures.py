@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import importlib
+import re
 import struct
 import zlib
 from io import BytesIO
@@ -17,7 +18,9 @@ from fastseg._arrays import Array
 from fastseg.io.decoded import Decoded, SizeCheck
 
 _ORIENTATION, _JPEG_END = 0x0112, b"\xff\xd9"
-# By the start of a file. Opening through the plugin leaves out Pillow's own, global, pixel limit.
+# A JPEG marker that has a length. The group holds those that start a frame.
+_JPEG_SEGMENT = re.compile(rb"\xff(?:([\xc0-\xc3\xc5-\xc7\xc9-\xcb\xcd-\xcf])|[\xc4\xcc\xda-\xfe])")
+# By the start of a file. PIL.Image.open would apply Pillow's own, global, pixel limit.
 PLUGINS = {b"\xff\xd8\xff": "Jpeg", b"\x89PNG": "Png", b"RIFF": "WebP", b"BM": "Bmp"}
 _FORMATS = {".jpg": "JPEG", ".jpeg": "JPEG", ".jfif": "JPEG", ".webp": "WEBP", ".bmp": "BMP"}
 
@@ -41,12 +44,28 @@ def _without_alpha(pixels: Array) -> Decoded:
     return Decoded(pixels[..., 0] if is_grey else pixels[..., :3], not is_grey, pixels[..., -1])
 
 
+def _as_one_pixel(jpeg: bytes) -> tuple[bytes, tuple[int, int]]:
+    """Return the file with a size of 1 x 1 in its header, and its true width and height.
+
+    From 13.1 on, Pillow applies its limit even to reading a JPEG's tags.
+    """
+    at = 0
+    while segment := _JPEG_SEGMENT.search(jpeg, at):
+        at = segment.end()
+        if segment[1] and at + 7 <= len(jpeg):
+            height, width = struct.unpack_from(">HH", jpeg, at + 3)
+            return jpeg[: at + 3] + struct.pack(">HH", 1, 1) + jpeg[at + 7 :], (width, height)
+        at += int.from_bytes(jpeg[at : at + 2], "big")
+    raise ValueError("the JPEG file has no picture, and may be truncated")
+
+
 def decode(path: Path, check_size: SizeCheck) -> Decoded:
     data = path.read_bytes()
     name = next(name for start, name in PLUGINS.items() if data.startswith(start))
     opener = getattr(importlib.import_module(f"PIL.{name}ImagePlugin"), f"{name}ImageFile")
-    with opener(stream := BytesIO(data)) as file:
-        check_size(file.size, 2 * len(file.getbands()))
+    header, size = _as_one_pixel(data) if name == "Jpeg" else (data, None)
+    with opener(stream := BytesIO(header)) as file:
+        check_size(size or file.size, 2 * len(file.getbands()))
         if file.mode == "P":
             decoded = _with_palette(file)
         elif name == "Png":  # Pillow narrows 16-bit colour.
@@ -56,7 +75,8 @@ def decode(path: Path, check_size: SizeCheck) -> Decoded:
             decoded = _without_alpha(np.asarray(imagecodecs.jpeg8_decode(data)))
         else:
             mode = {"1": "L", "CMYK": "RGB"}.get(file.mode)
-            decoded = _without_alpha(np.array(file.convert(mode) if mode else file))
+            whole = opener(BytesIO(data)) if size else file
+            decoded = _without_alpha(np.array(whole.convert(mode) if mode else whole))
         decoded = decoded._replace(is_lossy=name in ("Jpeg", "WebP"))
         # Pillow decodes a PNG again to look for the tags.
         has_tags = name != "Png" or b"eXIf" in data or "Raw profile type exif" in file.info
