@@ -4,8 +4,6 @@ Both are whole processes that read each JPEG, find its edges and write a PNG. Op
 colour, as fastseg does, and on the grey that its decoder gives more quickly.
 """
 
-from __future__ import annotations
-
 import functools
 import subprocess
 import sys

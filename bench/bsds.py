@@ -1,7 +1,5 @@
 """Boundaries and regions on BSDS500 val, beside the peers, and the precision-recall plot."""
 
-from __future__ import annotations
-
 import time
 from collections.abc import Callable
 from pathlib import Path
@@ -88,10 +86,11 @@ def score_bsds(root: Path) -> None:
                 fs.metrics.rand_index,
                 fs.metrics.variation_of_information,
             )
-            cells = [
-                f"{np.average(list(map(measure, results, regions)), weights=weights):.3f}"
+            means = [
+                np.average(list(map(measure, results, regions, strict=True)), weights=weights)
                 for measure, weights in zip(measures, (people, None, None), strict=True)
             ]
+            cells = [f"{mean:.3f}" for mean in means]
             results = [find_boundaries(labels) for labels in results]
         start = time.perf_counter()
         scores = curves[name] = fs.metrics.boundary_benchmark(results, drawn)

@@ -1,7 +1,5 @@
 """The peers of the clustering cases."""
 
-from __future__ import annotations
-
 import importlib.util
 import platform
 import warnings

@@ -1,7 +1,5 @@
 """Time each case beside its peers, check that the answers agree, and print a Markdown table."""
 
-from __future__ import annotations
-
 import functools
 import statistics
 from pathlib import Path

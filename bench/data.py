@@ -1,7 +1,5 @@
 """The public data sets, from the folder that FASTSEG_DATA names."""
 
-from __future__ import annotations
-
 import csv
 import os
 from collections.abc import Iterator

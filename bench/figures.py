@@ -4,8 +4,6 @@ The photographs are CC0 ones from scikit-image's wheel. The chart of ratios is r
 docs/performance.md. The precision-recall curves need FASTSEG_DATA, and take minutes.
 """
 
-from __future__ import annotations
-
 import re
 import sys
 from collections.abc import Callable

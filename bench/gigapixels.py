@@ -4,8 +4,6 @@ The image is the photograph's grey, mirrored again and again. Each core has a wo
 "Storage aside" is the same run on chunks that the workers make without reading, and do not write.
 """
 
-from __future__ import annotations
-
 import sys
 import tempfile
 import time

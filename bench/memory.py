@@ -1,7 +1,5 @@
 """The peak memory of a call, on Linux with glibc."""
 
-from __future__ import annotations
-
 import ctypes
 import math
 import re

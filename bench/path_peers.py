@@ -1,7 +1,5 @@
 """The peers of the path cases."""
 
-from __future__ import annotations
-
 from typing import Any
 
 import cv2

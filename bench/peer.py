@@ -1,7 +1,5 @@
 """Another library's way to do a case."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from typing import Any, NamedTuple
 

@@ -1,7 +1,5 @@
 """The other libraries' way to do each case, from NumPy arrays to NumPy arrays."""
 
-from __future__ import annotations
-
 from typing import Any
 
 import bkgco

@@ -1,7 +1,5 @@
 """The recall of object proposals on the GrabCut photographs, beside the peers."""
 
-from __future__ import annotations
-
 import itertools
 import time
 from pathlib import Path

@@ -1,7 +1,5 @@
 """Score the methods on the public data in FASTSEG_DATA: ``python -m bench.quality [NAME...]``."""
 
-from __future__ import annotations
-
 import functools
 import itertools
 import statistics

@@ -1,7 +1,5 @@
 """The peers of normalized cuts, the hierarchy and object proposals."""
 
-from __future__ import annotations
-
 import warnings
 from typing import Any
 

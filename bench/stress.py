@@ -4,8 +4,6 @@ Each case runs at about 1 and 10 megapixels. "Growth" is the ratio of the times 
 linear. "Deaf" is the longest that the larger run leaves a signal unhandled.
 """
 
-from __future__ import annotations
-
 import functools
 import math
 import signal

@@ -1,7 +1,5 @@
 """Time every public function with its defaults, on each kind of input, without peers."""
 
-from __future__ import annotations
-
 import functools
 import inspect
 import operator
@@ -148,7 +146,7 @@ def milliseconds(name: str, given: Input) -> str:
     )
     try:
         (seconds,), _ = time_in_turns([call], seconds=0.05, min_rounds=2)
-    except (MemoryError, fs.NoPathError):
+    except MemoryError, fs.NoPathError:
         return "refused"
     return f"{float(f'{1000 * seconds:.2g}'):g}"
 

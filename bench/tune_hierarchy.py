@@ -5,8 +5,6 @@ border's target is the chance that a person puts pixels from its two sides in di
 It prints the table for ``fastseg/regions/border_weights.py``.
 """
 
-from __future__ import annotations
-
 import itertools
 import sys
 from collections.abc import Iterator

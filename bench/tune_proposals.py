@@ -5,8 +5,6 @@ that lie mostly off the picture's border, or one large such region. It prints th
 ``fastseg/regions/objectness.py``.
 """
 
-from __future__ import annotations
-
 import sys
 
 import numpy as np

@@ -4,8 +4,6 @@ Needs matplotlib, scikit-image and tifffile. The roads and the aorta are drawn i
 the folder of the public data; see docs/development.md.
 """
 
-from __future__ import annotations
-
 import os
 import sys
 from pathlib import Path

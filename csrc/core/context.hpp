@@ -55,15 +55,6 @@ class Context {
   std::atomic<bool> cancelled_ = false;
 };
 
-// At exit, Python before 3.14 ends a daemon thread that asks for its lock by unwinding it, which
-// aborts the process at the first `catch`. This keeps the thread asleep instead.
-struct ThreadKeeper {
-  bool has_returned = false;
-  ~ThreadKeeper() {
-    while (!has_returned) std::this_thread::sleep_for(std::chrono::hours(1));
-  }
-};
-
 // Tells the caller how an iteration has ended. It may be empty.
 struct Progress {
   int (*report)(void* listener, Index iteration, double objective);  // Non-zero stops the call.
@@ -71,10 +62,7 @@ struct Progress {
 
   explicit operator bool() const { return listener != nullptr; }
   void operator()(Index iteration, double objective) const {
-    ThreadKeeper keeper;
-    const int stop = report(listener, iteration, objective);
-    keeper.has_returned = true;
-    if (stop != 0) throw Cancelled();
+    if (report(listener, iteration, objective) != 0) throw Cancelled();
   }
 };
 

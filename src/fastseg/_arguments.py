@@ -1,16 +1,13 @@
 """Checks of scalar options, with messages that name the option."""
 
-from __future__ import annotations
-
 import math
 import operator
 from collections.abc import Callable, Collection
-from typing import Any, TypeAlias, TypeVar
+from typing import Any
 
 import numpy as np
 
-Progress: TypeAlias = Callable[[int, float], object]
-_Choice = TypeVar("_Choice")
+type Progress = Callable[[int, float], object]
 
 
 def _bounds(lower: str, maximum: float) -> str:
@@ -42,7 +39,7 @@ def integer(name: str, value: Any, *, minimum: int, maximum: float = math.inf) -
     return result
 
 
-def choice(name: str, value: _Choice, options: Collection[_Choice]) -> _Choice:
+def choice[T](name: str, value: T, options: Collection[T]) -> T:
     if getattr(value, "ndim", 0) or value not in tuple(options):
         raise ValueError(f"{name} must be one of {', '.join(map(repr, options))}, not {value!r}")
     return value

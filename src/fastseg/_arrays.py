@@ -1,21 +1,19 @@
 """Any array that a user may bring, as NumPy and then as the core sees it."""
 
-from __future__ import annotations
-
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
 from fastseg import _core
 
-Array: TypeAlias = NDArray[Any]
-Mask: TypeAlias = NDArray[np.bool_]
-Floats: TypeAlias = NDArray[np.float32]
-Doubles: TypeAlias = NDArray[np.float64]
-Labels: TypeAlias = NDArray[np.int32]
-Indices: TypeAlias = NDArray[np.int64]
-Shape: TypeAlias = tuple[int, ...]
+type Array = NDArray[Any]
+type Mask = NDArray[np.bool_]
+type Floats = NDArray[np.float32]
+type Doubles = NDArray[np.float64]
+type Labels = NDArray[np.int32]
+type Indices = NDArray[np.int64]
+type Shape = tuple[int, ...]
 
 _MOST_LAZY_BYTES = 1 << 27
 

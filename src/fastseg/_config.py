@@ -1,7 +1,5 @@
 """The machine: its instruction set, threads and memory."""
 
-from __future__ import annotations
-
 import functools
 import math
 import os

@@ -1,18 +1,18 @@
 """The compiled core, whose sources are in _core/. It trusts its arguments."""
 
 from collections.abc import Callable, Sequence
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-_Bytes: TypeAlias = NDArray[np.uint8]
-_Int32s: TypeAlias = NDArray[np.int32]
-_Int64s: TypeAlias = NDArray[np.int64]
-_Floats: TypeAlias = NDArray[np.float32]
-_Doubles: TypeAlias = NDArray[np.float64]
-_Part: TypeAlias = Sequence[Sequence[int]]
-_Rounding: TypeAlias = tuple[bool, float, int, int]
+type _Bytes = NDArray[np.uint8]
+type _Int32s = NDArray[np.int32]
+type _Int64s = NDArray[np.int64]
+type _Floats = NDArray[np.float32]
+type _Doubles = NDArray[np.float64]
+type _Part = Sequence[Sequence[int]]
+type _Rounding = tuple[bool, float, int, int]
 
 # core.pxi
 
@@ -263,7 +263,7 @@ def match_boundaries(
 
 # paths.pxi
 
-_Route: TypeAlias = tuple[bytearray, float, int]
+type _Route = tuple[bytearray, float, int]
 
 class Strategy:
     def __init__(
@@ -432,7 +432,7 @@ def histogram_bins(
 
 # spectral.pxi
 
-_WeightedGraph: TypeAlias = tuple[_Int32s, _Int32s, _Doubles, _Doubles]
+type _WeightedGraph = tuple[_Int32s, _Int32s, _Doubles, _Doubles]
 
 def group_nodes(graph: _WeightedGraph, groups: _Int32s, workers: int) -> int: ...
 def group_inseparable(graph: _WeightedGraph, bound: float, groups: _Int32s) -> int: ...

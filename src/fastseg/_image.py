@@ -1,7 +1,5 @@
 """Pixels that carry their layout."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any

@@ -1,10 +1,8 @@
 """The one place where a user's array becomes a checked image, label map or cost."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Callable, Sequence
-from typing import Any, Literal, NamedTuple, TypeAlias
+from typing import Any, Literal, NamedTuple, cast
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -27,9 +25,9 @@ from fastseg._arrays import (
 from fastseg._image import Image
 from fastseg._sampling import SAMPLE_SIZE, sample_indices
 
-ImageLike: TypeAlias = Image | ArrayLike
-ChannelAxis: TypeAlias = int | Literal["auto"] | None
-SpacingLike: TypeAlias = float | Sequence[float] | None
+type ImageLike = Image | ArrayLike
+type ChannelAxis = int | Literal["auto"] | None
+type SpacingLike = float | Sequence[float] | None
 
 _MAX_ANISOTROPY = 1e6
 INT32_MAX = 2**31 - 1
@@ -71,7 +69,7 @@ class CheckedImage(NamedTuple):
     def values_at(self, indices: NDArray[np.int64]) -> Array:
         if self.pixels.flags.c_contiguous:
             return self.pixels.reshape(-1, self.channels).take(indices, axis=0)
-        return self.pixels[np.unravel_index(indices, self.shape)]
+        return cast(Array, self.pixels[np.unravel_index(indices, self.shape)])
 
     def valid_at(self, indices: NDArray[np.int64]) -> Mask | bool:
         return self.mask is None or self.mask.flat[indices]

@@ -1,10 +1,8 @@
 """Dask arrays. This module needs the `dask` extra."""
 
-from __future__ import annotations
-
 import math
 import uuid
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 
@@ -14,14 +12,14 @@ try:
 except ImportError as error:
     raise ImportError('this needs Dask: pip install "dask[array,distributed]" zarr') from error
 
-Lazy: TypeAlias = Any  # A Dask array.
+type Lazy = Any  # A Dask array.
 
 _CHUNK_VALUES = 1 << 25
 
 
 def _near_cube(shape: tuple[int, ...], stored: tuple[int, ...], most: int) -> tuple[int, ...]:
     """Whole stored chunks, with the shortest side doubled while it fits. That keeps halos small."""
-    sides = list(map(min, stored, shape))
+    sides = list(map(min, stored, shape, strict=True))
     while axes := [axis for axis, side in enumerate(sides) if side < shape[axis]]:
         axis = min(axes, key=sides.__getitem__)
         longer = min(2 * sides[axis], shape[axis])

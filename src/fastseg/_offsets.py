@@ -1,19 +1,17 @@
 """Offsets from a pixel to its neighbours."""
 
-from __future__ import annotations
-
 import functools
 import operator
 from collections.abc import Iterator, Mapping
-from typing import Any, TypeAlias
+from typing import Any
 
 from numpy.typing import ArrayLike
 
 from fastseg import _core
 from fastseg._arrays import Shape
 
-Offset: TypeAlias = tuple[int, ...]
-ByOffset: TypeAlias = Mapping[Any, ArrayLike]
+type Offset = tuple[int, ...]
+type ByOffset = Mapping[Any, ArrayLike]
 
 
 @functools.lru_cache

@@ -1,7 +1,5 @@
 """The fixed sample of pixels that defaults are made from."""
 
-from __future__ import annotations
-
 import functools
 
 import numpy as np

@@ -1,9 +1,6 @@
 """Results as pictures. Each function returns a new array of 8-bit RGB, for an image or a volume."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
-from typing import TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -26,8 +23,8 @@ from fastseg.labels.region_graph import region_graph
 
 __all__ = ["boundaries", "boxes", "cutout", "mean_colors", "overlay", "path", "pixels", "to_rgb"]
 
-Picture: TypeAlias = NDArray[np.uint8]
-Rgb: TypeAlias = Sequence[int]
+type Picture = NDArray[np.uint8]
+type Rgb = Sequence[int]
 
 _YELLOW, _RED = (255, 230, 0), (255, 30, 30)
 _CLIPPED = 0.1  # Percent at each end.
@@ -39,7 +36,8 @@ def _picture(image: CheckedImage) -> Picture:
     if values.dtype != np.uint8:
         sample = image.values_at(image.sample_indices())[:, :3].astype(np.float64)
         sample = sample[np.isfinite(sample)]
-        low, high = np.percentile(sample, (_CLIPPED, 100 - _CLIPPED)) if sample.size else (0, 0)
+        ends = np.percentile(sample, (_CLIPPED, 100 - _CLIPPED)) if sample.size else (0, 0)
+        low, high = map(float, ends)
         if low == high:  # Nearly all is ground.
             shown = values[np.isfinite(values) & (True if mask is None else mask[..., None])]
             low, high = (float(shown.min()), float(shown.max())) if shown.size else (0, 0)
@@ -244,7 +242,7 @@ def boxes(
     if corners.shape[2] != len(shape):
         raise ValueError(f"boxes must have {2 * len(shape)} columns for this image")
     for first, last in np.rint(corners.clip(0, shape)).astype(np.int64):
-        if (box := frames[*map(slice, first, last)]).size:
+        if (box := frames[*map(slice, first, last, strict=True)]).size:
             box[..., [0, -1], :] = box[..., [0, -1]] = True
     return _paint(picture, frames, color, width)
 

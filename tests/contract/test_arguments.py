@@ -190,7 +190,7 @@ def test_a_masked_array_is_the_same_as_a_mask(name):
 def test_absurd_options(name):
     given = arguments(name, picture(SHAPE))
     for key, parameter in inspect.signature(PUBLIC[name]).parameters.items():
-        is_flag = parameter.annotation == "bool"
+        is_flag = parameter.annotation is bool
         if isinstance(given.get(key), np.ndarray) or is_flag or key in ("path", "options"):
             continue
         for value in (

@@ -27,7 +27,7 @@ def test_box_recall_matches_painted_boxes(rng, ndim, threshold):
         np.zeros((14, *[8] * ndim)),
     )
     for canvas, box in zip(painted, boxes, strict=True):
-        canvas[tuple(map(slice, box[:ndim], box[ndim:]))] = 1
+        canvas[tuple(map(slice, box[:ndim], box[ndim:], strict=True))] = 1
     hits = [any(fs.metrics.iou(a, b) >= threshold for a in painted[:10]) for b in painted[10:]]
     assert fs.metrics.box_recall(boxes[:10], boxes[10:], threshold) == np.mean(hits)
 

@@ -1,7 +1,5 @@
 """An image layer as fastseg sees it, and the layers that lie on top of it."""
 
-from __future__ import annotations
-
 from typing import Any
 
 import numpy as np

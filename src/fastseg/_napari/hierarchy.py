@@ -1,7 +1,5 @@
 """A slider through the hierarchy of regions."""
 
-from __future__ import annotations
-
 import functools
 
 import napari

@@ -1,7 +1,5 @@
 """Tracing with a wire that clings to edges or lines."""
 
-from __future__ import annotations
-
 import functools
 from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple

@@ -1,7 +1,5 @@
 """Methods that take one number and need no strokes."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from typing import Any
 

@@ -1,7 +1,5 @@
 """What the plugin's widgets share: a choice of image, a thread for the work, and a status line."""
 
-from __future__ import annotations
-
 import time
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor

@@ -1,7 +1,5 @@
 """A cut that follows the brush."""
 
-from __future__ import annotations
-
 import functools
 from collections.abc import Callable
 from typing import Any

@@ -1,7 +1,5 @@
 """Each thing that is timed: how its input is made from a photograph, and the call."""
 
-from __future__ import annotations
-
 import functools
 import itertools
 import math

@@ -1,7 +1,5 @@
 """The main methods on one picture, side by side."""
 
-from __future__ import annotations
-
 import functools
 import math
 from collections.abc import Callable

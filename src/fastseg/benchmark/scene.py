@@ -1,9 +1,6 @@
 """Pictures to time on: a generated one, or the user's own at another size."""
 
-from __future__ import annotations
-
 import math
-from typing import TypeAlias
 
 import numpy as np
 import PIL.Image
@@ -11,7 +8,7 @@ from numpy.typing import NDArray
 
 import fastseg as fs
 
-Photo: TypeAlias = NDArray[np.uint8]  # (rows, columns, 3)
+type Photo = NDArray[np.uint8]  # (rows, columns, 3)
 
 _ASPECT = 1.5
 _LEAVES = 2500

@@ -1,7 +1,5 @@
 """Timing calls."""
 
-from __future__ import annotations
-
 import statistics
 import time
 from collections.abc import Callable, Sequence

@@ -1,17 +1,15 @@
 """The problems that are made from a photograph. docs/performance.md defines them in words."""
 
-from __future__ import annotations
-
 import random
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from fastseg.benchmark.scene import Photo
 
-Ints: TypeAlias = NDArray[np.int32]
-ByOffset: TypeAlias = dict[tuple[int, ...], Ints]
+type Ints = NDArray[np.int32]
+type ByOffset = dict[tuple[int, ...], Ints]
 
 FOUR = ((0, 1), (1, 0))
 EIGHT = (*FOUR, (1, 1), (1, -1))
@@ -131,8 +129,8 @@ def restoration(photo: Photo) -> EnergyProblem:
     """Sixteen grey levels under noise, with a truncated linear cost between neighbours."""
     values = grey(photo) + np.random.default_rng(0).normal(0, 20, photo.shape[:2])
     levels = np.arange(16, dtype=np.int32)
-    unary = np.minimum(np.abs(values[..., None] - 17 * levels), 60).astype(np.int32)
-    pairwise = 10 * np.minimum(np.abs(levels[:, None] - levels), 3)
+    unary = np.asarray(np.minimum(np.abs(values[..., None] - 17 * levels), 60), np.int32)
+    pairwise = np.asarray(10 * np.minimum(np.abs(levels[:, None] - levels), 3), np.int32)
     return EnergyProblem(unary, pairwise, _grid_capacities(_channels(photo), FOUR, 1))
 
 
@@ -193,9 +191,8 @@ def superpixel_count(image: NDArray[Any]) -> int:
 
 def sixteen_bits(photo: Photo) -> NDArray[np.uint16]:
     """With random low bytes, so that hardly two pixels are equal."""
-    return photo * np.uint16(256) + np.random.default_rng(0).integers(
-        256, size=photo.shape, dtype=np.uint16
-    )
+    low_bytes = np.random.default_rng(0).integers(256, size=photo.shape, dtype=np.uint16)
+    return np.asarray(photo * np.uint16(256) + low_bytes, np.uint16)
 
 
 def with_start(image: NDArray[Any], k: int) -> ClusterProblem:

@@ -1,7 +1,5 @@
 """Running one task on many files."""
 
-from __future__ import annotations
-
 import itertools
 import time
 from collections import Counter
@@ -9,7 +7,7 @@ from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 import fastseg as fs
 from fastseg._arrays import Array
@@ -23,7 +21,6 @@ from fastseg.io import formats
 from fastseg.io.decoded import check_size
 from fastseg.io.write import require_free
 
-_Item = TypeVar("_Item")
 Report = dict[str, Any]
 
 
@@ -54,7 +51,7 @@ class Task(NamedTuple):
     chunk_values: int | None = None
 
 
-def in_parallel(function: Callable[[_Item], Any], items: list[_Item], jobs: int) -> Iterator[Any]:
+def in_parallel[T](function: Callable[[T], Any], items: list[T], jobs: int) -> Iterator[Any]:
     """In order. One job runs on this thread, where Ctrl-C reaches it."""
     if jobs == 1:
         yield from map(function, items)

@@ -1,18 +1,19 @@
 """``fastseg bench``."""
 
-from __future__ import annotations
-
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
+lazy from rich.console import Console
+lazy from rich.progress import Progress
+lazy from rich.table import Column, Table
 
 import fastseg as fs
 from fastseg.cli.messages import say_json
 from fastseg.cli.options import JSON, PATH, WORKERS, option
-
-if TYPE_CHECKING:
-    from fastseg.benchmark.scene import Photo
+lazy from fastseg.benchmark.cases import CASES, select
+lazy from fastseg.benchmark.scene import Photo, as_photo, generate_scene, require_size, resized
+lazy from fastseg.benchmark.timing import time_in_turns
 
 # What graph cuts are classically said to manage, in megapixels a second.
 _CLASSIC_RATE = 1.0
@@ -21,8 +22,6 @@ _SIZES = (0.001, 100)
 
 
 def _photos(image: Path | None, sizes: list[float]) -> list[Photo]:
-    from fastseg.benchmark.scene import as_photo, generate_scene, require_size, resized
-
     if not all(_SIZES[0] <= size <= _SIZES[1] for size in sizes):
         raise ValueError("--size is in megapixels, from {} to {}".format(*_SIZES))
     if image is None:
@@ -35,12 +34,6 @@ def _photos(image: Path | None, sizes: list[float]) -> list[Photo]:
 
 
 def _measure(photos: list[Photo], words: list[str], workers: int) -> list[dict[str, Any]]:
-    from rich.console import Console
-    from rich.progress import Progress
-
-    from fastseg.benchmark.cases import CASES, select
-    from fastseg.benchmark.timing import time_in_turns
-
     config, rows = fs.get_config(), []
     pairs = [(photo, case) for photo in photos for case in select(CASES, words)]
     console = Console(stderr=True)
@@ -70,9 +63,6 @@ def _measure(photos: list[Photo], words: list[str], workers: int) -> list[dict[s
 
 
 def _print_table(rows: list[dict[str, Any]]) -> None:
-    from rich.console import Console
-    from rich.table import Column, Table
-
     figures = (Column(title, justify="right") for title in ("MP", "ms", "MP/s", "x classic"))
     table = Table(Column("algorithm", no_wrap=True), *figures, box=None, pad_edge=False)
     for row in rows:

@@ -1,7 +1,5 @@
 """Work on a Dask cluster, whose workers see the same files."""
 
-from __future__ import annotations
-
 import functools
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager

@@ -1,7 +1,5 @@
 """``fastseg demo``."""
 
-from __future__ import annotations
-
 from pathlib import Path
 
 import click
@@ -11,6 +9,7 @@ from fastseg._inputs import ChannelAxis
 from fastseg.cli import messages
 from fastseg.cli.options import CHANNEL_AXIS, JSON, MAX_PIXELS, OVERWRITE, PATH, option
 from fastseg.io.write import require_free
+lazy from fastseg.benchmark import contact_sheet, scene
 
 
 @click.command()
@@ -34,8 +33,6 @@ def demo(
 
     Example: fastseg demo photo.jpg -o sheet.png
     """
-    from fastseg.benchmark import contact_sheet, scene
-
     if not overwrite:
         require_free(output)
     if image is None:

@@ -1,11 +1,10 @@
 """``fastseg evaluate``."""
 
-from __future__ import annotations
-
 from pathlib import Path
 
 import click
 import numpy as np
+lazy import scipy.io
 
 import fastseg as fs
 from fastseg._arrays import Array
@@ -23,8 +22,6 @@ def _read_truths(path: Path, field: str, max_pixels: int) -> list[Array]:
     """One for each person."""
     if path.suffix.lower() != ".mat":
         return [fs.io.read_labels(path, max_pixels=max_pixels)]
-    import scipy.io
-
     try:
         return [person[field][0, 0] for person in scipy.io.loadmat(path)["groundTruth"][0]]
     except Exception as error:  # The reader has errors of its own.

@@ -1,7 +1,5 @@
 """Which files a command reads, and what it calls those that it writes."""
 
-from __future__ import annotations
-
 import os
 import unicodedata
 from collections import Counter, defaultdict
@@ -11,6 +9,7 @@ from typing import NamedTuple
 
 from fastseg.cli.journal import Journal
 from fastseg.io import formats
+lazy from fastseg.io import nifti
 
 
 class Source(NamedTuple):
@@ -100,8 +99,6 @@ class Companions:
     def of(self, source: Source) -> Path:
         path = self._find(source) if self._by_stem else self._given
         if all(formats.split_name(each)[1] in formats.NIFTI for each in (path, source.path)):
-            from fastseg.io import nifti
-
             nifti.require_aligned(source.path, path)
         return path
 

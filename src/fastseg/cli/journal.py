@@ -1,7 +1,5 @@
 """An output folder's record of what made each file, so that only the same job counts as done."""
 
-from __future__ import annotations
-
 import hashlib
 from pathlib import Path
 

@@ -1,7 +1,5 @@
 """The ``fastseg`` command."""
 
-from __future__ import annotations
-
 import gc
 import logging
 from typing import Any

@@ -1,16 +1,14 @@
 """What the terminal is told. File names are only ever plain text there."""
 
-from __future__ import annotations
-
 import json
 import re
 import sys
 from collections.abc import Iterable, Iterator
-from typing import Any, TypeVar
+from typing import Any
 
 import click
-
-_Item = TypeVar("_Item")
+lazy from rich.console import Console
+lazy from rich.progress import MofNCompleteColumn, Progress
 
 # What bad input raises, as against a fault of ours.
 MISTAKES = (OSError, ValueError, TypeError, MemoryError, ImportError)
@@ -40,13 +38,10 @@ def explain(error: BaseException) -> str:
     return re.sub("|".join(_AS_OPTIONS), lambda match: _AS_OPTIONS[match[0]], text)
 
 
-def with_progress(items: Iterable[_Item], total: int) -> Iterator[_Item]:
+def with_progress[T](items: Iterable[T], total: int) -> Iterator[T]:
     if total < 2 or not sys.stderr.isatty():
         yield from items
         return
-    from rich.console import Console
-    from rich.progress import MofNCompleteColumn, Progress
-
     columns = *Progress.get_default_columns(), MofNCompleteColumn()
     with Progress(*columns, console=Console(stderr=True), transient=True) as bar:
         yield from bar.track(items, total, description="")

@@ -1,7 +1,5 @@
 """Which label of a file stands for the object."""
 
-from __future__ import annotations
-
 import numpy as np
 
 from fastseg._arrays import Array, Mask

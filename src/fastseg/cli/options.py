@@ -1,7 +1,5 @@
 """The options that commands share."""
 
-from __future__ import annotations
-
 import functools
 import re
 from collections.abc import Callable
@@ -20,7 +18,7 @@ COUNT, AMOUNT = click.IntRange(1), click.FloatRange(0)
 _THREADS = click.IntRange(1, 1024)
 
 
-class Numbers(click.ParamType):  # type: ignore[type-arg]  # Generic only in later versions.
+class Numbers(click.ParamType[tuple[Any, ...]]):
     """With commas between."""
 
     def __init__(self, name: str, kind: type = int) -> None:

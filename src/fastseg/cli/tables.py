@@ -1,16 +1,14 @@
 """Tables with named columns, as CSV or JSON."""
 
-from __future__ import annotations
-
 import csv
 import io
 import json
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any
 
 from fastseg.io.write import new_file
 
-Table: TypeAlias = dict[str, list[Any]]
+type Table = dict[str, list[Any]]
 
 TABLES = (".csv", ".json")
 

@@ -1,7 +1,5 @@
 """The image commands: each turns its own options into a task."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any

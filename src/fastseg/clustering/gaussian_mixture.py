@@ -1,7 +1,5 @@
 """Gaussian mixtures."""
 
-from __future__ import annotations
-
 import functools
 import math
 from collections.abc import Iterable
@@ -149,7 +147,7 @@ def _default_floor(points: Points, units: Units) -> Doubles:
     typical = 4 * np.sort(squares, axis=0)[rank, np.arange(len(rank))]
     variance = np.minimum(points.moments.variance, np.where(typical > 0, typical, np.inf))
     of_constant = variance.max() or min(units.scale, 2.0**24) ** 2
-    return _FLOOR_SHARE * np.where(variance > 0, variance, of_constant)
+    return np.asarray(_FLOOR_SHARE * np.where(variance > 0, variance, of_constant), np.float64)
 
 
 def _as_counts(k: int | Iterable[int]) -> list[int]:

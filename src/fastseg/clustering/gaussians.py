@@ -1,22 +1,20 @@
 """The components of a Gaussian mixture in the kernels' units, and the steps that fit them."""
 
-from __future__ import annotations
-
 import contextlib
 import functools
 import math
 from dataclasses import dataclass
-from typing import Any, Literal, TypeAlias
+from functools import cached_property
+from typing import Any, Literal
 
 import numpy as np
 
 from fastseg import _core
 from fastseg._arguments import Progress
 from fastseg._arrays import Doubles
-from fastseg._threads import cached_property
 from fastseg.clustering.points import Points
 
-Covariance: TypeAlias = Literal["full", "diag", "spherical"]
+type Covariance = Literal["full", "diag", "spherical"]
 
 # The least share of a variance that no other channel explains. With it, the Cholesky factor always
 # exists, and whitening in float32 is still good to a few percent of a deviation.

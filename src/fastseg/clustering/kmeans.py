@@ -1,12 +1,10 @@
 """k-means."""
 
-from __future__ import annotations
-
 import functools
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Any, Literal, NamedTuple, TypeAlias
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -19,7 +17,7 @@ from fastseg._inputs import INT32_MAX, ChannelAxis, ImageLike, SpacingLike, as_i
 from fastseg.clustering.points import MAX_CLUSTERS, Dataset, Points, Table
 from fastseg.clustering.units import as_centers, as_like_fitted, load_centered
 
-Start: TypeAlias = Literal["k-means++", "random"]
+type Start = Literal["k-means++", "random"]
 
 _N_INIT, _MAX_ITER, _TOLERANCE = 3, 300, 1e-4
 _MAX_STARTS = 100_000

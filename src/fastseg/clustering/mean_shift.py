@@ -1,7 +1,5 @@
 """Clustering by the modes of the density of values."""
 
-from __future__ import annotations
-
 import math
 from dataclasses import dataclass
 from typing import Any, Literal, NamedTuple

@@ -1,7 +1,5 @@
 """Mean shift in the joint space of position and value."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Callable
 

@@ -1,10 +1,8 @@
 """Features of pixels, on scales that let them be mixed."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Callable
-from typing import Literal, NamedTuple, TypeAlias
+from typing import Literal, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -20,7 +18,7 @@ from fastseg.filters.planes import gaussian_reach
 from fastseg.filters.row_loader import LoadedImage, load_colors, load_values
 from fastseg.filters.texture import FILTERS, describe_texture, texture_cell, texture_reach
 
-FeatureColor: TypeAlias = Literal["lab", "luv", "rgb", "intensity", "raw"] | None
+type FeatureColor = Literal["lab", "luv", "rgb", "intensity", "raw"] | None
 
 _MAX_WEIGHT = 1e6
 _FLOAT32_GAINS = (1e-32, 1e24)

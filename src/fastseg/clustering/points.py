@@ -1,10 +1,9 @@
 """What the clustering functions share: an image or a table as weighted points."""
 
-from __future__ import annotations
-
 import functools
 import math
-from typing import Any, NamedTuple, TypeAlias
+from functools import cached_property
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -28,11 +27,10 @@ from fastseg._inputs import (
     require_int32_pixels,
 )
 from fastseg._sampling import sample_indices
-from fastseg._threads import cached_property
 from fastseg.clustering.units import Units, load_centered
 from fastseg.filters.row_loader import LoadedImage, finite_range
 
-_Lattice: TypeAlias = tuple[float, float, int]  # Origin, step and bits.
+type _Lattice = tuple[float, float, int]  # Origin, step and bits.
 
 MAX_CLUSTERS = 1 << 16
 _NO_LATTICE = (0.0, 1.0, 0)

@@ -1,7 +1,5 @@
 """SLIC superpixels."""
 
-from __future__ import annotations
-
 import math
 from typing import NamedTuple
 

@@ -1,7 +1,5 @@
 """Between the caller's values and the clustering kernels', for fitting and for predicting."""
 
-from __future__ import annotations
-
 from typing import NamedTuple
 
 import numpy as np

@@ -1,7 +1,5 @@
 """The exact minimum of a submodular energy with two labels, by one cut."""
 
-from __future__ import annotations
-
 import numpy as np
 
 from fastseg._arrays import Array, Labels

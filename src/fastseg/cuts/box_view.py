@@ -1,10 +1,8 @@
 """The pixels in and around a box, at some resolution, and the energy of cutting an object out."""
 
-from __future__ import annotations
-
 import math
 from dataclasses import dataclass
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -15,7 +13,7 @@ from fastseg.cuts.mixture_model import MixtureModel
 from fastseg.filters.row_loader import LoadedImage
 from fastseg.filters.statistics import Sample
 
-Box: TypeAlias = tuple[slice, ...]
+type Box = tuple[slice, ...]
 OBJECT, BACKGROUND = 0, 1  # The labels of the model.
 
 # Chosen on the GrabCut photographs.

@@ -1,7 +1,5 @@
 """Checking capacities, and choosing the integers that stand for them."""
 
-from __future__ import annotations
-
 import math
 import sys
 from typing import Any, NamedTuple

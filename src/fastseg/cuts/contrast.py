@@ -1,7 +1,5 @@
 """Weights between neighbours that are low where the image has an edge."""
 
-from __future__ import annotations
-
 import math
 from typing import NamedTuple
 

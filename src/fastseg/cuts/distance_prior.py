@@ -1,7 +1,5 @@
 """A cost for lying far from a label's seeds."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 
 import numpy as np
@@ -59,4 +57,4 @@ def distance_prior(
         return least_costs(costs, as_strategy(costs, has_goal=False).core, pixels, workers)[0]
 
     ground, limit = ground_costs(colors, steepness), prior_limit(colors[:, seeds.pixels], seeds)
-    return prior_of(map(distances, ground, seeds.by_class()), limit, out=ground)
+    return prior_of(map(distances, ground, seeds.by_class(), strict=True), limit, out=ground)

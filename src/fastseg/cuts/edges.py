@@ -1,7 +1,5 @@
 """The edges of a general graph, as the user gives them."""
 
-from __future__ import annotations
-
 from typing import Any
 
 import numpy as np

@@ -1,9 +1,8 @@
 """The energy of a labelling: one checked model, and one evaluator, for every method."""
 
-from __future__ import annotations
-
 import math
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -26,7 +25,6 @@ from fastseg._arrays import (
 )
 from fastseg._inputs import as_labels, require_int32_pixels
 from fastseg._offsets import Offset, opposite, tails
-from fastseg._threads import cached_property
 from fastseg.cuts.capacities import Bounds, check_capacities
 from fastseg.cuts.edges import as_edges, per_edge, split_sparse_matrix
 from fastseg.cuts.offsets import as_edge_list, as_offset_arrays, smallest_neighborhood, valid_arcs

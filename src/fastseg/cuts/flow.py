@@ -1,11 +1,9 @@
 """What max-flow on grids and on graphs share: the result, rounding, and solving again."""
 
-from __future__ import annotations
-
 import abc
 import math
 from dataclasses import dataclass
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -22,7 +20,7 @@ from fastseg.cuts.capacities import (
     safe_ceiling,
 )
 
-Problem: TypeAlias = _core.GridProblem | _core.GraphProblem
+type Problem = _core.GridProblem | _core.GraphProblem
 
 # Floats are rounded relative to the largest arc. A flow this far below it is found again, finer.
 _COARSEST_FLOW = 2.0**-20

@@ -1,7 +1,5 @@
 """Cutting an object out of a box."""
 
-from __future__ import annotations
-
 import math
 from typing import Any
 

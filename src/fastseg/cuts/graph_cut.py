@@ -1,11 +1,9 @@
 """Segmentation from seeds, by graph cuts."""
 
-from __future__ import annotations
-
 import functools
 import math
 from collections.abc import Callable, Collection, Iterator, Mapping
-from typing import Any, Literal, NamedTuple, TypeAlias
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -33,8 +31,8 @@ from fastseg.filters.statistics import Sample
 from fastseg.labels.components import keep_anchored_pieces
 from fastseg.labels.numbering import number_regions
 
-Model: TypeAlias = Literal["histogram", "mixture"] | Mapping[int, ArrayLike]
-Connected: TypeAlias = bool | int | Collection[int]
+type Model = Literal["histogram", "mixture"] | Mapping[int, ArrayLike]
+type Connected = bool | int | Collection[int]
 
 SMOOTHNESS = {2: 50.0, 3: 3.0}
 _COMPONENTS = 10

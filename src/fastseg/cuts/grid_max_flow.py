@@ -1,10 +1,8 @@
 """Max-flow on a grid."""
 
-from __future__ import annotations
-
 import copy
 from collections.abc import Iterable
-from typing import Literal, TypeAlias
+from typing import Literal
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -30,7 +28,7 @@ from fastseg.cuts.flow import Arcs, Flow, FlowNetwork
 from fastseg.cuts.max_flow import GraphArcs
 from fastseg.cuts.offsets import as_edge_list, as_offset_arrays, smallest_neighborhood
 
-Method: TypeAlias = Literal["auto", "push_relabel", "bk"]
+type Method = Literal["auto", "push_relabel", "bk"]
 
 # The core works along rows, so a grid with shorter ones than this is turned on its side.
 _NARROW = 32

@@ -1,7 +1,5 @@
 """Minimising a Potts energy whose seeds change: over pixels, or over superpixels."""
 
-from __future__ import annotations
-
 import numpy as np
 from numpy.typing import NDArray
 

@@ -1,9 +1,7 @@
 """Max-flow on a general graph."""
 
-from __future__ import annotations
-
 import dataclasses
-from typing import Any, Literal, TypeAlias
+from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -16,7 +14,7 @@ from fastseg.cuts.capacities import Rounding, as_capacities, check_capacities
 from fastseg.cuts.edges import as_edges, per_edge, split_sparse_matrix
 from fastseg.cuts.flow import Arcs, Flow, FlowNetwork
 
-Method: TypeAlias = Literal["auto", "bk"]
+type Method = Literal["auto", "bk"]
 
 
 class GraphArcs(Arcs):

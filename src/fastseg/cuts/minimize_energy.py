@@ -1,9 +1,7 @@
 """Labelling a Markov random field."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
-from typing import Any, Literal, TypeAlias, get_args
+from typing import Any, Literal, get_args
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -16,7 +14,7 @@ from fastseg.cuts.energy import Energy, as_energy
 from fastseg.cuts.moves import expand_labels, swap_labels
 from fastseg.cuts.random_field import RandomField, most_probable
 
-Method: TypeAlias = Literal["auto", "cut", "expansion", "swap", "icm", "anneal", "mean_field", "bp"]
+type Method = Literal["auto", "cut", "expansion", "swap", "icm", "anneal", "mean_field", "bp"]
 
 _MAX_ITER = 100
 _ANNEALING_SWEEPS = 200
@@ -152,7 +150,7 @@ def minimize_energy(
     >>> found.labels, found.energy
     (array([[0, 0, 0, 2]], dtype=int32), 4)
     """
-    choice("method", method, get_args(Method))
+    choice("method", method, get_args(Method.__value__))
     if temperature is not None and method not in ("anneal", "mean_field"):
         raise ValueError(f"temperature is for method='anneal' or 'mean_field', not {method!r}")
     progress = listener(progress)

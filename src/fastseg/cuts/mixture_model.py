@@ -1,7 +1,5 @@
 """What each label costs at each pixel, by a Gaussian mixture of its colours."""
 
-from __future__ import annotations
-
 import functools
 import math
 from collections.abc import Sequence

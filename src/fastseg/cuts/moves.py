@@ -1,7 +1,5 @@
 """Expansion and swap moves."""
 
-from __future__ import annotations
-
 import dataclasses
 import functools
 import itertools

@@ -1,7 +1,5 @@
 """Values on the arcs of a grid, given as a mapping from an offset to an array."""
 
-from __future__ import annotations
-
 import numpy as np
 from numpy.typing import NDArray
 

@@ -1,7 +1,5 @@
 """Methods that visit one site at a time: ICM, Gibbs sampling, mean field, belief propagation."""
 
-from __future__ import annotations
-
 import math
 
 import numpy as np

@@ -1,7 +1,5 @@
 """Tidying a classifier's output."""
 
-from __future__ import annotations
-
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 

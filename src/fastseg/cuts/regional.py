@@ -1,13 +1,11 @@
 """What each label costs at each pixel, in nats, before its neighbours have a say."""
 
-from __future__ import annotations
-
 import functools
 import itertools
 import math
 import operator
 from collections.abc import Callable, Mapping, Sequence
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -20,8 +18,8 @@ from fastseg.cuts.seeds import Seeds
 from fastseg.filters.row_loader import LoadedImage
 from fastseg.filters.statistics import Sample, quantile
 
-Costs: TypeAlias = NDArray[np.float32]  # (labels, pixels)
-Pricing: TypeAlias = Callable[[LoadedImage, int], Costs]  # Of any pixels, with so many workers.
+type Costs = NDArray[np.float32]  # (labels, pixels)
+type Pricing = Callable[[LoadedImage, int], Costs]  # Of any pixels, with so many workers.
 
 _BINS = _core.BINS_PER_CHANNEL
 # Chosen on the GrabCut photographs, with the scribbles of Gulshan et al., and on noisy discs.

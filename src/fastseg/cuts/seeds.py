@@ -1,7 +1,5 @@
 """A checked seed map."""
 
-from __future__ import annotations
-
 from typing import NamedTuple
 
 import numpy as np

@@ -1,7 +1,5 @@
 """Canny's edges: each chunk finds its own, and then the chains that cross borders are settled."""
 
-from __future__ import annotations
-
 import functools
 import math
 from collections.abc import Callable

@@ -1,9 +1,8 @@
 """k-means and mixtures: the in-memory drivers, on points whose sums come from the chunks."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Callable, Iterable
+from functools import cached_property
 from typing import Any
 
 import dask
@@ -15,7 +14,6 @@ from fastseg import _core
 from fastseg._arguments import Progress
 from fastseg._arrays import Array, Doubles, Indices, Labels
 from fastseg._inputs import ChannelAxis, SpacingLike
-from fastseg._threads import cached_property
 from fastseg.clustering.points import (
     Moments,
     Points,

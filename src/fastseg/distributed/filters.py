@@ -1,7 +1,5 @@
 """Filters whose reach is bounded, so that overlapping chunks give the whole image's answer."""
 
-from __future__ import annotations
-
 import math
 from typing import Any
 

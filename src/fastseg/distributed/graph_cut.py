@@ -1,7 +1,5 @@
 """Segmentation from seeds of two labels: the in-memory energy, built and cut chunk by chunk."""
 
-from __future__ import annotations
-
 import functools
 from typing import Any
 

@@ -1,11 +1,10 @@
 """A checked image whose pixels lie in chunks."""
 
-from __future__ import annotations
-
 import functools
 import math
 from collections.abc import Callable
-from typing import Any, NamedTuple
+from functools import cached_property
+from typing import Any, NamedTuple, cast
 
 import dask.array as da
 import numpy as np
@@ -16,7 +15,6 @@ from fastseg._image import Image
 from fastseg._inputs import ChannelAxis, CheckedImage, SpacingLike, as_image
 from fastseg._lazy import in_chunks
 from fastseg._sampling import SAMPLE_SIZE, sample_indices
-from fastseg._threads import cached_property
 from fastseg.distributed.tiling import Lazy, Task, Tile, Tiling, compute, task
 from fastseg.filters.row_loader import LoadedImage
 
@@ -59,7 +57,7 @@ def as_lazy_mask(mask: Any, like: Lazy) -> Lazy:
 
 
 def _take(tile: Tile, indices: Indices, block: Array) -> Array:
-    return block[np.unravel_index(tile.to_window(indices), tile.shape)]
+    return cast(Array, block[np.unravel_index(tile.to_window(indices), tile.shape)])
 
 
 def gather(array: Lazy, indices: Indices, ndim: int) -> Array:

@@ -4,8 +4,6 @@ Each tile's residual network stays with the workers. Only the levels on the seam
 crosses them, pass through here.
 """
 
-from __future__ import annotations
-
 import functools
 import itertools
 import math

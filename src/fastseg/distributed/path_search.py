@@ -4,8 +4,6 @@ Only those distances are kept between rounds. Each also keeps the tile and the p
 was last lowered, and these links lead back to a source.
 """
 
-from __future__ import annotations
-
 import math
 from collections.abc import Sequence
 from typing import Any, NamedTuple

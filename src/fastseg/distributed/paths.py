@@ -1,7 +1,5 @@
 """Minimal paths over costs in chunks."""
 
-from __future__ import annotations
-
 import math
 from dataclasses import dataclass, field
 from typing import Any, get_args
@@ -48,7 +46,7 @@ class DistanceField:
 
 
 def _limit(method: FieldMethod, max_cost: float | None) -> float:
-    choice("method", method, get_args(FieldMethod))
+    choice("method", method, get_args(FieldMethod.__value__))
     return as_limit(max_cost)
 
 

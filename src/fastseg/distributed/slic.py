@@ -4,8 +4,6 @@ Tiles take turns by colour. Each divides what is still free in its window, and c
 superpixels that reach its core. So the next one's region ends at their outlines.
 """
 
-from __future__ import annotations
-
 import math
 from typing import Any
 
@@ -84,7 +82,8 @@ def slic(
         labels = clustering.labels(window(pixels, valid), max(1, count), threads)
         kept = np.zeros(labels.max() + 1, np.int32)
         kept[labels[tile.inner]], kept[0] = 1, 0
-        return (kept * np.cumsum(kept, dtype=np.int32)).take(labels)
+        numbers: Array = kept * np.cumsum(kept, dtype=np.int32)
+        return numbers.take(labels)
 
     tiling = Tiling(checked.chunks, halo, least=tuple(2 * side for side in halo))
     pixels, masks = map(tiling.windows, (loaded.image.pixels, checked.mask))

@@ -1,13 +1,11 @@
 """An array's chunks as tiles with halos, and a Dask task for each."""
 
-from __future__ import annotations
-
 import functools
 import itertools
 import uuid
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from typing import Any, TypeAlias
+from typing import Any
 
 import dask
 import dask.array as da
@@ -18,8 +16,8 @@ from numpy.typing import DTypeLike, NDArray
 from fastseg._arrays import Array, Indices, Shape, three_axes
 from fastseg._lazy import Lazy as Lazy
 
-Task: TypeAlias = Any  # A Dask `Delayed`.
-Box: TypeAlias = tuple[slice, ...]
+type Task = Any  # A Dask `Delayed`.
+type Box = tuple[slice, ...]
 
 
 def extent(box: Box) -> Shape:
@@ -185,7 +183,7 @@ class Tiling:
         self._given, self.shape = tuple(chunks), tuple(map(sum, chunks))
         ones = (1,) * len(chunks)
         self._halo = tuple(halo * one for one in ones) if isinstance(halo, int) else halo
-        self._borders = list(map(_borders, chunks, least or self._halo, cell or ones))
+        self._borders = list(map(_borders, chunks, least or self._halo, cell or ones, strict=True))
         self._chunks = tuple(tuple(np.diff(borders).tolist()) for borders in self._borders)
         self._counts = tuple(map(len, self._chunks))
         self.tiles = [self._tile(*each) for each in enumerate(np.ndindex(self._counts))]

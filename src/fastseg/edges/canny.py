@@ -1,7 +1,5 @@
 """Canny's edge detector."""
 
-from __future__ import annotations
-
 import functools
 import math
 from collections.abc import Callable

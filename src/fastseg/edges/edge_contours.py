@@ -1,7 +1,5 @@
 """Edges as curves."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 
 import numpy as np
@@ -105,7 +103,7 @@ def edge_contours(
     direction = np.arctan2(*components.take(ordered, axis=1))
     sizes = np.diff(ends, prepend=0)
     order = np.argsort(-sizes, kind="stable")[: np.count_nonzero(sizes >= min_points)]
-    spans = map(slice, (ends - sizes)[order].tolist(), ends[order].tolist())
+    spans = map(slice, (ends - sizes)[order].tolist(), ends[order].tolist(), strict=True)
     return [
         Contour(places[span], strength[span], direction[span], is_closed)
         for span, is_closed in zip(spans, (closed[order] == 1).tolist(), strict=True)

@@ -1,7 +1,5 @@
 """Keeping the weak edges that hang on strong ones."""
 
-from __future__ import annotations
-
 import numpy as np
 from numpy.typing import ArrayLike
 

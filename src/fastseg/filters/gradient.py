@@ -1,9 +1,8 @@
 """The derivative-of-Gaussian gradient."""
 
-from __future__ import annotations
-
 import math
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -13,7 +12,6 @@ from fastseg._arguments import number
 from fastseg._arrays import Array, Floats
 from fastseg._config import require_memory, resolve_workers
 from fastseg._inputs import ChannelAxis, ImageLike, SpacingLike, as_image
-from fastseg._threads import cached_property
 from fastseg.filters.row_loader import LoadedImage, load_values, without_constant_alpha
 
 MAX_SIGMA = 256

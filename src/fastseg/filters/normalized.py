@@ -1,7 +1,5 @@
 """Whole channels on one scale, from about 0 for dark to 100 for bright."""
 
-from __future__ import annotations
-
 from typing import NamedTuple
 
 import numpy as np

@@ -1,7 +1,5 @@
 """Separable filters on contiguous float32 arrays, with leading axes for several at once."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Sequence
 

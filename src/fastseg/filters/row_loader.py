@@ -1,12 +1,10 @@
 """How the core's row loader is to read an image: checked, centred, scaled, perhaps as CIELAB."""
 
-from __future__ import annotations
-
 import functools
 import math
 import sys
 from collections.abc import Callable
-from typing import Literal, NamedTuple, TypeAlias
+from typing import Literal, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -22,7 +20,7 @@ from fastseg._arrays import (
 )
 from fastseg._inputs import CheckedImage, as_table
 
-Color: TypeAlias = Literal["lab", "raw"]
+type Color = Literal["lab", "raw"]
 
 # Values are scaled to span about 2**24: their fourth powers, which the structure tensor needs,
 # then stay inside float32 with the most room below.

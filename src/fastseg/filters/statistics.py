@@ -1,7 +1,5 @@
 """The scales that defaults are made from, taken from a sample of pixels in the loader's units."""
 
-from __future__ import annotations
-
 import math
 from typing import NamedTuple
 

@@ -1,7 +1,5 @@
 """Texture, as the pooled responses of a bank of 24 filters."""
 
-from __future__ import annotations
-
 import functools
 import math
 

@@ -1,7 +1,5 @@
 """The formats, by the endings of their names."""
 
-from __future__ import annotations
-
 from pathlib import Path, PurePath
 
 PICTURES = (".png", ".jpg", ".jpeg", ".jfif", ".webp", ".bmp")

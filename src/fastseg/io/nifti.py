@@ -1,7 +1,5 @@
 """NIfTI. The axes stay in the file's order, (i, j, k), as in nibabel."""
 
-from __future__ import annotations
-
 import gzip
 import math
 from pathlib import Path

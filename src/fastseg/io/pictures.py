@@ -1,7 +1,5 @@
 """JPEG, PNG, WebP and BMP."""
 
-from __future__ import annotations
-
 import importlib
 import re
 import struct

@@ -1,13 +1,11 @@
 """Reading images, labels and seeds."""
 
-from __future__ import annotations
-
 import functools
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -20,7 +18,7 @@ from fastseg.io import pictures
 from fastseg.io.decoded import MAX_PIXELS, Decoded, ImageFile, SizeCheck, check_size
 from fastseg.io.formats import NIFTI, is_zarr, split_name
 
-FilePath: TypeAlias = str | os.PathLike[str]
+type FilePath = str | os.PathLike[str]
 
 _TIFF_STARTS = (b"II*\0", b"MM\0*", b"II+\0", b"MM\0+")
 
@@ -63,7 +61,7 @@ def _decoded(
             yield nifti.decode(path, check)
         else:
             raise ValueError("it is not a JPEG, PNG, WebP, BMP, TIFF, .npy, NIfTI or Zarr file")
-    except (ImportError, MemoryError):
+    except ImportError, MemoryError:
         raise
     except Exception as error:  # Each decoder has errors of its own.
         raise ValueError(f"cannot read {str(path)!r}: {error}") from error

@@ -5,8 +5,6 @@ vector, and a blend of two inks is shorter than the longer one. So a true colour
 the ink's length, and its soft edge has the same direction.
 """
 
-from __future__ import annotations
-
 import colorsys
 from collections.abc import Iterator
 

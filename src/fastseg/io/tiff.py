@@ -1,7 +1,5 @@
 """TIFF, with the axes and spacing of OME and ImageJ, and the georeference of GeoTIFF."""
 
-from __future__ import annotations
-
 import math
 from pathlib import Path
 from typing import Any, BinaryIO
@@ -67,7 +65,7 @@ def _has_data(pixels: Array, no_data: str) -> Mask:
 
 def _read_pixels(file: tifffile.TiffFile, check_size: SizeCheck) -> tuple[Array, str]:
     """(*shape, channels), and the file's axes."""
-    parts: list[Any] = file.series
+    parts: list[Any] = list(file.series)
     first = parts[0]
     if "Z" in first.axes or file.is_ome or any(part.shape != first.shape for part in parts):
         parts = parts[:1]  # Else they are pages that were written one at a time.

@@ -1,7 +1,5 @@
 """Writing images and labels."""
 
-from __future__ import annotations
-
 import errno
 import os
 from collections.abc import Iterator

@@ -1,7 +1,5 @@
 """Zarr: a plain array, or the finest level of an OME-Zarr image. Its pixels stay lazy."""
 
-from __future__ import annotations
-
 import shutil
 from pathlib import Path
 from typing import Any

@@ -1,7 +1,5 @@
 """Which regions touch, and along how much border."""
 
-from __future__ import annotations
-
 import math
 
 import numpy as np

@@ -1,7 +1,5 @@
 """The pixels at which labels change."""
 
-from __future__ import annotations
-
 import numpy as np
 
 from fastseg._arrays import Array, Mask

@@ -1,7 +1,5 @@
 """The exact Euclidean distance transform."""
 
-from __future__ import annotations
-
 import numpy as np
 from numpy.typing import NDArray
 

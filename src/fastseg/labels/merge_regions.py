@@ -1,7 +1,5 @@
 """Merging regions that are small, or like a neighbour."""
 
-from __future__ import annotations
-
 import numpy as np
 from numpy.typing import NDArray
 

@@ -1,7 +1,5 @@
 """Labels of any values as consecutive numbers."""
 
-from __future__ import annotations
-
 import numpy as np
 from numpy.typing import NDArray
 

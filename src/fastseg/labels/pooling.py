@@ -1,7 +1,5 @@
 """Maps summed over regions or along their borders, and values drawn on the borders."""
 
-from __future__ import annotations
-
 import math
 from typing import NamedTuple
 

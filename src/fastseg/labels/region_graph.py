@@ -1,7 +1,5 @@
 """The regions of a label map, and which of them touch."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 
 import numpy as np

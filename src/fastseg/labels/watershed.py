@@ -1,7 +1,5 @@
 """The basins of a relief."""
 
-from __future__ import annotations
-
 import numpy as np
 from numpy.typing import NDArray
 

@@ -1,7 +1,5 @@
 """Precision and recall of boundaries, by the protocol of the Berkeley benchmark."""
 
-from __future__ import annotations
-
 import itertools
 import math
 from collections.abc import Iterable

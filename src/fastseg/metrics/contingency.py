@@ -1,9 +1,7 @@
 """The table of overlaps that the measures of regions are made from."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Sequence
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -15,7 +13,7 @@ from fastseg._inputs import as_labels
 from fastseg.labels.borders import LABEL_PAIR
 from fastseg.labels.numbering import number_regions
 
-Truths: TypeAlias = ArrayLike | Sequence[ArrayLike]
+type Truths = ArrayLike | Sequence[ArrayLike]
 
 
 class Contingency(NamedTuple):

@@ -1,7 +1,5 @@
 """How well masks and boxes overlap true ones."""
 
-from __future__ import annotations
-
 import numpy as np
 from numpy.typing import ArrayLike
 

@@ -1,7 +1,5 @@
 """How well a division into regions agrees with true ones (Arbelaez et al. 2011)."""
 
-from __future__ import annotations
-
 import numpy as np
 from numpy.typing import ArrayLike
 

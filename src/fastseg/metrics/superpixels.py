@@ -1,7 +1,5 @@
 """How well superpixels respect the true regions."""
 
-from __future__ import annotations
-
 import numpy as np
 from numpy.typing import ArrayLike
 

@@ -1,7 +1,5 @@
 """The middle of a segmented tube."""
 
-from __future__ import annotations
-
 import math
 from dataclasses import dataclass
 
@@ -124,7 +122,7 @@ def centerline(
     depth[depth == np.inf] = 1  # A single line of pixels has no outside.
     with np.errstate(divide="ignore"):
         cost = np.reciprocal(depth)
-    steepness = min(_STEEPNESS, _MAX_DECADES / math.log10(max(depth.max(), 2)))
+    steepness = min(_STEEPNESS, _MAX_DECADES / math.log10(max(float(depth.max()), 2)))
     cost = np.power(cost, steepness, out=cost, where=part)
     try:
         first, last = (point - corner for point in ends.values())

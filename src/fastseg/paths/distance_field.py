@@ -1,7 +1,5 @@
 """Cheapest paths from some sources to every pixel."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass, field
 from typing import get_args
 
@@ -19,7 +17,7 @@ from fastseg.paths.points import as_point, flat_index
 from fastseg.paths.step_model import Charge, CostArray, CostMap, Steps
 from fastseg.paths.strategy import Combine, FieldMethod, as_strategy
 
-_METHODS = get_args(FieldMethod)
+_METHODS = get_args(FieldMethod.__value__)
 
 
 @dataclass(frozen=True, eq=False)

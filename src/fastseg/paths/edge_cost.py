@@ -1,7 +1,5 @@
 """Costs that are low along edges."""
 
-from __future__ import annotations
-
 import math
 
 import numpy as np

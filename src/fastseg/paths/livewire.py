@@ -1,7 +1,5 @@
 """Outlining an object with a few clicks."""
 
-from __future__ import annotations
-
 import itertools
 import math
 

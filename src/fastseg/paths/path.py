@@ -1,7 +1,5 @@
 """A path, as the searches return it."""
 
-from __future__ import annotations
-
 import dataclasses
 from dataclasses import dataclass
 from typing import Any, Self

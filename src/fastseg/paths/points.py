@@ -1,7 +1,5 @@
 """The pixels that a caller names."""
 
-from __future__ import annotations
-
 from typing import TypeGuard
 
 import numpy as np

@@ -1,7 +1,5 @@
 """Costs that are low along lines."""
 
-from __future__ import annotations
-
 import math
 from typing import Any
 

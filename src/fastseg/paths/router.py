@@ -1,7 +1,5 @@
 """Running a search between checked pixels, leg by leg."""
 
-from __future__ import annotations
-
 import itertools
 import math
 

@@ -1,7 +1,5 @@
 """Paths that cross from one side to the other without turning back."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass, field
 
 import numpy as np

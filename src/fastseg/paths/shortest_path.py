@@ -1,7 +1,5 @@
 """The cheapest path between two pixels, once or many times."""
 
-from __future__ import annotations
-
 from numpy.typing import ArrayLike
 
 from fastseg._config import resolve_workers

@@ -1,10 +1,8 @@
 """A checked cost array with the steps that cross it, and points on it."""
 
-from __future__ import annotations
-
 import copy
 import math
-from typing import Literal, NamedTuple, TypeAlias
+from typing import Literal, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -32,7 +30,7 @@ _NEIGHBORS = {2: (4, 8, 16), 3: (6, 18, 26)}
 _DEFAULT_NEIGHBORS = {2: 8, 3: 26}
 _BYTES_PER_PIXEL = 13
 
-Charge: TypeAlias = Literal["mean", "entered"]
+type Charge = Literal["mean", "entered"]
 
 
 def on_a_wall(name: str, point: Array, hint: str = "") -> ValueError:

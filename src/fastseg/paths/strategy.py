@@ -1,9 +1,7 @@
 """The options that say how to search, and which of them go together."""
 
-from __future__ import annotations
-
 import math
-from typing import Any, Literal, NamedTuple, TypeAlias, get_args
+from typing import Any, Literal, NamedTuple, get_args
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -13,12 +11,12 @@ from fastseg._arguments import choice, number
 from fastseg._arrays import Shape, as_array, first_position, packed
 from fastseg.paths.step_model import CostMap
 
-Method: TypeAlias = Literal["auto", "fstar", "dijkstra", "astar", "greedy"]
-FieldMethod: TypeAlias = Literal["auto", "fstar", "dijkstra", "astar"]
-Combine: TypeAlias = Literal["sum", "max"]
-GoalTest: TypeAlias = Literal["expanded", "generated"]
+type Method = Literal["auto", "fstar", "dijkstra", "astar", "greedy"]
+type FieldMethod = Literal["auto", "fstar", "dijkstra", "astar"]
+type Combine = Literal["sum", "max"]
+type GoalTest = Literal["expanded", "generated"]
 
-_METHODS = get_args(Method)
+_METHODS = get_args(Method.__value__)
 
 
 class Strategy(NamedTuple):

@@ -1,7 +1,5 @@
 """Gaussian affinities between pixels, or between regions."""
 
-from __future__ import annotations
-
 import math
 from typing import Any, NamedTuple
 
@@ -195,6 +193,7 @@ def region_affinities(
     mosaic, cell = Mosaic.of_labels(given, mask, image.steps, workers), (1, 1, 1)
     sizes, exponents = mosaic.sizes()[:, None], np.zeros((2, len(mosaic.edges)))
     for cue in cues:
+        differences: Array
         if cue.name == "boundary":
             differences = mosaic.sum_along(cue.planes, cell) / mosaic.lengths[:, None]
         else:

@@ -1,7 +1,5 @@
 """Merging regions into a tree, the weakest borders first."""
 
-from __future__ import annotations
-
 from typing import NamedTuple
 
 import numpy as np

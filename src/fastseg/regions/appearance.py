@@ -1,7 +1,5 @@
 """An image as brightness and colour on one scale, whatever its channels."""
 
-from __future__ import annotations
-
 from typing import NamedTuple
 
 import numpy as np

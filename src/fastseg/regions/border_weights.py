@@ -1,7 +1,5 @@
 """The logistic model of whether a border is a true boundary, from bench/tune_hierarchy.py."""
 
-from __future__ import annotations
-
 import numpy as np
 
 from fastseg.regions.agglomeration import BorderModel

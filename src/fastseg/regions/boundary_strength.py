@@ -1,7 +1,5 @@
 """How likely each border between small regions is to be part of a true boundary."""
 
-from __future__ import annotations
-
 import math
 
 import numpy as np

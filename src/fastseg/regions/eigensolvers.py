@@ -1,7 +1,5 @@
 """Two solvers of ``(D - W) y = value * D y``: a dense one, and LOBPCG."""
 
-from __future__ import annotations
-
 import math
 
 import numpy as np

@@ -1,7 +1,5 @@
 """A tree of nested regions."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from typing import Any
 
@@ -182,7 +180,7 @@ def hierarchy(
     scale = integer("scale", scale, minimum=1, maximum=INT32_MAX)
     if boundaries is not None:
         strengths, checked = as_strengths("boundaries", boundaries, checked, workers)
-        strengths /= max(1, strengths.max())
+        strengths /= max(1, float(strengths.max()))
     if labels is not None:
         given = as_labels("labels", labels, shape, missing=-1).copy()
         checked = checked.narrowed(given >= 0)

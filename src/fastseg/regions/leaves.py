@@ -1,7 +1,5 @@
 """The smallest regions of a hierarchy, and what is known of them."""
 
-from __future__ import annotations
-
 import math
 from typing import Any, NamedTuple
 
@@ -68,7 +66,7 @@ def measure_leaves(
 ) -> Leaves:
     """Without a mosaic: the contrast's basins, or superpixels where those would be in cells."""
     shape, steps, ndim = image.shape, image.steps, len(image.shape)
-    cell = tuple(map(min, cell_of_side(scale, steps), shape))
+    cell = tuple(map(min, cell_of_side(scale, steps), shape, strict=True))
     pixels, cells = math.prod(shape), math.prod(count_cells(shape, cell))
     require_memory((4 * image.channels + 20) * pixels + (20 * image.channels + 350) * cells)
     loaded = load_colors(image, color, value_range, workers)

@@ -1,7 +1,5 @@
 """How much brightness, colour and texture change at each pixel, at several scales."""
 
-from __future__ import annotations
-
 import math
 from typing import Any, NamedTuple
 

@@ -1,7 +1,5 @@
 """Regions from the modes of mean shift."""
 
-from __future__ import annotations
-
 import math
 
 import numpy as np

@@ -1,7 +1,5 @@
 """The cheapest of all cuts of a graph."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from typing import Any
 

@@ -1,7 +1,5 @@
 """Normalized cuts of an image or of a graph."""
 
-from __future__ import annotations
-
 import math
 from typing import Any, Literal
 

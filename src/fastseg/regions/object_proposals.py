@@ -1,7 +1,5 @@
 """Boxes that may hold an object, of any class."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from typing import Any
 

@@ -1,7 +1,5 @@
 """How much a box looks as if it held one whole object."""
 
-from __future__ import annotations
-
 import math
 from typing import NamedTuple
 
@@ -98,7 +96,7 @@ class Outlines(NamedTuple):
         margins = np.stack([boxes[:, 0], self.shape - boxes[:, 1]], axis=1) / self.shape
         columns = (
             np.log(enclosed / _surface(sides)),
-            own[:, 0] / max(self.weights.sum(), 1e-9),
+            own[:, 0] / max(float(self.weights.sum()), 1e-9),
             np.log((larger[:, 0] + floor) / enclosed),
             np.log(enclosed / (smaller[:, 0] + floor)),
             own[:, 1],

@@ -1,7 +1,5 @@
 """Partitions of a graph with a low normalized cut: found on a coarse version, then refined."""
 
-from __future__ import annotations
-
 import heapq
 import itertools
 from collections.abc import Iterator

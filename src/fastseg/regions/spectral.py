@@ -1,7 +1,5 @@
 """The lowest eigenvectors of a graph's normalized Laplacian."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from typing import Any
 

@@ -1,7 +1,5 @@
 """Each pixel as one of a few words, learnt from the image itself: a colour, or a texton."""
 
-from __future__ import annotations
-
 import itertools
 from typing import Any
 
@@ -36,7 +34,7 @@ def _derivatives(plane: Floats, gains: list[float], out: Floats) -> None:
     padded, axes, targets = np.pad(plane, 1, "edge"), np.eye(plane.ndim, dtype=int), iter(out)
 
     def at(offset: NDArray[np.int64]) -> Floats:
-        return padded[tuple(map(slice, 1 + offset, 1 + offset + plane.shape))]
+        return padded[tuple(map(slice, 1 + offset, 1 + offset + plane.shape, strict=True))]
 
     for axis, gain in zip(axes, gains, strict=True):
         np.multiply(at(axis) - at(-axis), gain / 2, out=next(targets))

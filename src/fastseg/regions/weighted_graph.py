@@ -1,10 +1,8 @@
 """A graph of affinities as the core sees it, and its coarser versions."""
 
-from __future__ import annotations
-
 import itertools
 from collections.abc import Iterator
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -13,7 +11,7 @@ from fastseg._arrays import Doubles, Labels, as_array, is_sparse, packed
 from fastseg._inputs import INT32_MAX
 from fastseg._threads import IMPORTING
 
-SparseArray: TypeAlias = Any  # SciPy has no type information, and is imported on first use.
+type SparseArray = Any  # SciPy has no type information, and is imported on first use.
 
 _ASYMMETRY = 1e-5  # Of a node's volume. float32 sums may leave this much.
 
