@@ -18,8 +18,9 @@ include_directories(csrc)
 # Without contraction, a pixel's value is the same in a loop's vector body and in its tail.
 add_compile_options(-ffp-contract=off -fno-math-errno -fno-trapping-math)
 if(FASTSEG_SANITIZE)
-  # Flattened kernels would take minutes to instrument.
-  add_compile_options(-fsanitize=${FASTSEG_SANITIZE} -fno-sanitize-recover=all -O1 -g1 -Dflatten=hot)
+  # Flattened kernels would take minutes to instrument. Only the vector ones repay even -O1.
+  add_compile_options(-fsanitize=${FASTSEG_SANITIZE} -fno-sanitize-recover=all -Og -g1 -Dflatten=hot)
+  set(simd_options -O1)
   add_link_options(-fsanitize=${FASTSEG_SANITIZE})
 endif()
 
@@ -64,4 +65,5 @@ endif()
 foreach(bytes IN LISTS vector_widths)
   add_objects(simd${bytes} ${simd_sources})
   target_compile_definitions(simd${bytes} PRIVATE FASTSEG_VECTOR_BYTES=${bytes})
+  target_compile_options(simd${bytes} PRIVATE ${simd_options})
 endforeach()

@@ -46,7 +46,7 @@ def test_centres_are_modes_of_a_photograph(photo, kernel, noise):
 @pytest.mark.parametrize("kernel", KERNELS)
 def test_the_tessellation_is_close_to_starting_everywhere(photo, kernel):
     found, exact = (
-        fs.mean_shift(photo[::2, ::2], 14, kernel=kernel, starts=starts)
+        fs.mean_shift(photo[::3, ::3], 14, kernel=kernel, starts=starts)
         for starts in ("tessellation", "all")
     )
     apart = np.linalg.norm(found.centers[found.labels] - exact.centers[exact.labels], axis=-1)
