@@ -40,8 +40,18 @@ target_compile_definitions(_core PRIVATE FASTSEG_VERSION="${SKBUILD_PROJECT_VERS
 target_link_libraries(_core PRIVATE Threads::Threads)
 install(TARGETS _core DESTINATION fastseg)
 
+set(vector_widths 16)
+# Reading these anew for each file would take a quarter of the build.
+set(common_headers <algorithm> <array> <atomic> <bit> <chrono> <cmath> <functional> <memory>
+                   <numeric> <optional> <span> <thread> <vector>)
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
+  list(APPEND vector_widths 32 64)
+  list(APPEND common_headers <immintrin.h>)
+endif()
+
 function(add_objects name)
   add_library(${name} OBJECT ${ARGN})
+  target_precompile_headers(${name} PRIVATE ${common_headers})
   # Hot loops join conditions with & and |, which spares them branches.
   target_compile_options(${name} PRIVATE -Wall -Wextra -Wshadow -Wno-psabi
                          $<$<CXX_COMPILER_ID:Clang,AppleClang>:-Wno-bitwise-instead-of-logical>)
@@ -55,10 +65,6 @@ list(REMOVE_ITEM scalar_sources ${simd_sources})
 add_objects(scalar ${scalar_sources})
 
 # Each *.simd.cpp is compiled once for each vector width; core/simd.hpp turns that into a target.
-set(vector_widths 16)
-if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
-  list(APPEND vector_widths 32 64)
-endif()
 if(FASTSEG_VECTOR_BYTES)
   set(vector_widths ${FASTSEG_VECTOR_BYTES})
 endif()
