@@ -358,20 +358,13 @@ struct EitherSide {
 // The vectors at from - shift and from + shift. `from` is aligned, and has a vector on either side.
 template <class Shift>
 inline EitherSide load_either_side(const float* from, Shift shift) {
-  // Loads that straddle two cache lines cost more than shuffles.
-  if constexpr (!std::is_integral_v<Shift>) {
-#if FASTSEG_X86_BYTES == 64
+  // Every unaligned 64-byte load straddles two cache lines, and costs more than a shuffle.
+  if constexpr (FASTSEG_X86_BYTES == 64 && !std::is_integral_v<Shift>) {
     return {look<-Shift::value>(load(from), load(from - kLanes)),
             look<Shift::value>(load(from), load(from + kLanes))};
-#elif FASTSEG_X86_BYTES == 32
-    if constexpr (constexpr int kBytes = 4 * Shift::value; kBytes < 16) {
-      const auto at = [&](Index x) { return __m256i(load(from + x)); };
-      return {Floats(_mm256_alignr_epi8(at(0), at(-4), 16 - kBytes)),
-              Floats(_mm256_alignr_epi8(at(4), at(0), kBytes))};
-    }
-#endif
+  } else {
+    return {load(from - shift), load(from + shift)};
   }
-  return {load(from - shift), load(from + shift)};
 }
 
 // from[First], from[First + N], ... out of N vectors' worth of floats, for N of 3 or 4.
