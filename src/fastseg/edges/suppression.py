@@ -57,7 +57,7 @@ def non_max_suppression(gradient: Gradient, *, workers: int | None = None) -> Ar
         exponent = math.frexp(_finite_reach(parts, workers))[1]
         fits = values.dtype == np.float32 and -30 < exponent < 56
         return packed(
-            values if fits else np.ldexp(values.astype(np.float64), 24 - exponent), np.float32
+            values if fits else np.ldexp(np.asarray(values, np.float64), 24 - exponent), np.float32
         )
 
     magnitude, rows = narrowed(given, [given]), narrowed(components, list(components))
